@@ -1,0 +1,32 @@
+//! What every elfwright tool needs: bounded reading, fast text, ordered output and errors.
+//!
+//! ```
+//! use elfwright_base::{Endian, Reader, Text};
+//!
+//! let value = Reader::new(&[0x2a, 0], Endian::Little).u16().unwrap();
+//! let mut text = Text::new();
+//! text.str("0x").hex_zero(value, 4);
+//! assert_eq!(text.as_bytes(), b"0x002a");
+//! ```
+
+mod error;
+mod file;
+mod json;
+mod mapping;
+mod ordered;
+mod output;
+mod reader;
+mod seeded;
+mod text;
+mod writer;
+
+pub use error::{Context, Error, Result, nearest};
+pub use file::{Input, Replacement, replace_file};
+pub use json::Json;
+pub use mapping::Mapping;
+pub use ordered::cores;
+pub use output::Output;
+pub use reader::{Endian, Reader, c_string_at, slice_at};
+pub use seeded::Seeded;
+pub use text::Text;
+pub use writer::Writer;

@@ -1,0 +1,5 @@
+//! The comparison of two builds.
+
+use crate::tool::Tool;
+
+pub const TOOLS: &[Tool] = &[];

@@ -1,0 +1,5 @@
+//! GNU's objdump.
+
+use crate::tool::Tool;
+
+pub const TOOLS: &[Tool] = &[];

@@ -1,0 +1,5 @@
+//! Tools that build test files and check their dumps.
+
+use crate::tool::Tool;
+
+pub const TOOLS: &[Tool] = &[];
