@@ -1,5 +1,7 @@
-//! GNU's objdump.
+//! GNU's objdump and c++filt.
+
+mod cxxfilt;
 
 use crate::tool::Tool;
 
-pub const TOOLS: &[Tool] = &[];
+pub const TOOLS: &[Tool] = &[cxxfilt::TOOL];
