@@ -23,7 +23,7 @@ mod writer;
 pub use error::{Context, Error, Result, nearest};
 pub use file::{Input, Replacement, replace_file};
 pub use json::Json;
-pub use mapping::Mapping;
+pub use mapping::{Mapping, Scratch};
 pub use ordered::cores;
 pub use output::Output;
 pub use reader::{Endian, Reader, c_string_at, slice_at};

@@ -5,16 +5,28 @@
 //! wrong report but no stray access.
 #![allow(unsafe_code)]
 
-use std::{fs::File, io, ops::Deref};
+use memmap2::{MmapMut, UncheckedAdvice};
+use std::{fs::File, io, ops::{Deref, DerefMut, Range}};
 
-/// A whole file, read-only.
+/// A whole file, or a finished [`Scratch`]; read-only.
 #[derive(Debug)]
-pub struct Mapping(memmap2::Mmap);
+pub struct Mapping {
+    pages: memmap2::Mmap,
+    is_file: bool,
+}
 
 impl Mapping {
     pub fn new(file: &File) -> io::Result<Self> {
         // SAFETY: see the module's note.
-        unsafe { memmap2::Mmap::map(file) }.map(Self)
+        Ok(Self { pages: unsafe { memmap2::Mmap::map(file) }?, is_file: true })
+    }
+
+    /// Unmaps a file's pages until they are next read.
+    pub fn release(&self, range: Range<usize>) {
+        if self.is_file && !range.is_empty() && range.end <= self.len() {
+            // SAFETY: the pages of a shared file mapping come back with the same content.
+            let _ = unsafe { self.pages.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len()) };
+        }
     }
 }
 
@@ -23,6 +35,37 @@ impl Deref for Mapping {
 
     #[inline]
     fn deref(&self) -> &[u8] {
+        &self.pages
+    }
+}
+
+/// A large zeroed buffer in huge pages, which fills with far fewer page faults than a `Vec`.
+#[derive(Debug)]
+pub struct Scratch(MmapMut);
+
+impl Scratch {
+    pub fn new(size: usize) -> io::Result<Self> {
+        let pages = MmapMut::map_anon(size)?;
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Self(pages))
+    }
+
+    pub fn freeze(self) -> io::Result<Mapping> {
+        Ok(Mapping { pages: self.0.make_read_only()?, is_file: false })
+    }
+}
+
+impl Deref for Scratch {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
         &self.0
+    }
+}
+
+impl DerefMut for Scratch {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.0
     }
 }
