@@ -1,0 +1,81 @@
+//! The flags that dynamic entries hold.
+
+crate::constants! {
+    DYNAMIC_FLAGS: u64, "DF_";
+    DF_ORIGIN = 0x1;
+    DF_SYMBOLIC = 0x2;
+    DF_TEXTREL = 0x4;
+    DF_BIND_NOW = 0x8;
+    DF_STATIC_TLS = 0x10;
+}
+
+crate::constants! {
+    DYNAMIC_FLAGS_1: u64, "DF_1_";
+    DF_1_NOW = 0x1;
+    DF_1_GLOBAL = 0x2;
+    DF_1_GROUP = 0x4;
+    DF_1_NODELETE = 0x8;
+    DF_1_LOADFLTR = 0x10;
+    DF_1_INITFIRST = 0x20;
+    DF_1_NOOPEN = 0x40;
+    DF_1_ORIGIN = 0x80;
+    DF_1_DIRECT = 0x100;
+    DF_1_TRANS = 0x200;
+    DF_1_INTERPOSE = 0x400;
+    DF_1_NODEFLIB = 0x800;
+    DF_1_NODUMP = 0x1000;
+    DF_1_CONFALT = 0x2000;
+    DF_1_ENDFILTEE = 0x4000;
+    DF_1_DISPRELDNE = 0x8000;
+    DF_1_DISPRELPND = 0x10000;
+    DF_1_NODIRECT = 0x20000;
+    DF_1_IGNMULDEF = 0x40000;
+    DF_1_NOKSYMS = 0x80000;
+    DF_1_NOHDR = 0x100000;
+    DF_1_EDITED = 0x200000;
+    DF_1_NORELOC = 0x400000;
+    DF_1_SYMINTPOSE = 0x800000;
+    DF_1_GLOBAUDIT = 0x1000000;
+    DF_1_SINGLETON = 0x2000000;
+    DF_1_STUB = 0x4000000;
+    DF_1_PIE = 0x8000000;
+    DF_1_KMOD = 0x10000000;
+    DF_1_WEAKFILTER = 0x20000000;
+    DF_1_NOCOMMON = 0x40000000;
+}
+
+crate::constants! {
+    DYNAMIC_FEATURES: u64, "DTF_1_";
+    DTF_1_PARINIT = 0x1;
+    DTF_1_CONFEXP = 0x2;
+}
+
+crate::constants! {
+    DYNAMIC_POSITIONAL_FLAGS: u64, "DF_P1_";
+    DF_P1_LAZYLOAD = 0x1;
+    DF_P1_GROUPPERM = 0x2;
+}
+
+crate::constants! {
+    DYNAMIC_GNU_FLAGS_1: u64, "DF_GNU_1_";
+    DF_GNU_1_UNIQUE = 0x1;
+}
+
+crate::constants! {
+    MIPS_DYNAMIC_FLAGS: u64, "RHF_";
+    RHF_QUICKSTART = 0x1;
+    RHF_NOTPOT = 0x2;
+    RHF_NO_LIBRARY_REPLACEMENT = 0x4;
+    RHF_NO_MOVE = 0x8;
+    RHF_SGI_ONLY = 0x10;
+    RHF_GUARANTEE_INIT = 0x20;
+    RHF_DELTA_C_PLUS_PLUS = 0x40;
+    RHF_GUARANTEE_START_INIT = 0x80;
+    RHF_PIXIE = 0x100;
+    RHF_DEFAULT_DELAY_LOAD = 0x200;
+    RHF_REQUICKSTART = 0x400;
+    RHF_REQUICKSTARTED = 0x800;
+    RHF_CORD = 0x1000;
+    RHF_NO_UNRES_UNDEF = 0x2000;
+    RHF_RLD_ORDER_SAFE = 0x4000;
+}

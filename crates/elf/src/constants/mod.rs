@@ -1,0 +1,21 @@
+//! ELF's constants. [`crate::constants!`] says how to read a row.
+
+mod dynamic;
+mod dynamic_tags;
+mod header;
+mod machines;
+mod notes;
+mod section_types;
+mod sections;
+mod segment_types;
+mod symbols;
+
+pub use dynamic::*;
+pub use dynamic_tags::*;
+pub use header::*;
+pub use machines::*;
+pub use notes::*;
+pub use section_types::*;
+pub use sections::*;
+pub use segment_types::*;
+pub use symbols::*;

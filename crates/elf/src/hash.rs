@@ -1,0 +1,79 @@
+//! The hash tables through which a loader finds dynamic symbols.
+
+use crate::{Encoding, GnuHashHeader, Record, Table, Word, constants::*};
+
+pub fn sysv_hash(name: &[u8]) -> u32 {
+    name.iter().fold(0u32, |hash, &byte| {
+        let hash = (hash << 4).wrapping_add(byte.into());
+        (hash ^ (hash >> 24 & 0xf0)) & 0x0fff_ffff
+    })
+}
+
+pub fn gnu_hash(name: &[u8]) -> u32 {
+    name.iter().fold(5381u32, |hash, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
+}
+
+/// `.hash`. Its entries have 32 bits, except on 64-bit Alpha and s390.
+#[derive(Clone, Copy, Debug)]
+pub struct SysvHash<'a> {
+    pub buckets: Table<'a, Word>,
+    pub chains: Table<'a, Word>,
+}
+
+impl<'a> SysvHash<'a> {
+    pub fn parse(data: &'a [u8], encoding: Encoding, machine: u16) -> Option<Self> {
+        let is_64 = encoding.is_64 && matches!(crate::family(machine), EM_ALPHA | EM_S390);
+        let entries = Encoding { is_64, ..encoding };
+        let (mut reader, size) = (entries.reader(data), entries.word_size());
+        let (bucket_count, chain_count) = (reader.uint(size)?, reader.uint(size)?);
+        let mut table =
+            |count: u64| Some(Table::new(reader.bytes(count.checked_mul(size as u64)?)?, entries));
+        Some(Self { buckets: table(bucket_count)?, chains: table(chain_count)? })
+    }
+
+    pub fn chain_count(&self) -> usize {
+        self.chains.len()
+    }
+}
+
+/// `.gnu.hash`
+#[derive(Clone, Copy, Debug)]
+pub struct GnuHash<'a> {
+    pub header: GnuHashHeader,
+    pub bloom: Table<'a, Word>,
+    pub buckets: Table<'a, u32>,
+    /// The hash of each symbol from `first_symbol` on. The low bit ends a chain.
+    pub chains: Table<'a, u32>,
+}
+
+impl<'a> GnuHash<'a> {
+    /// `data` may go on past the table, whose end is that of its last chain.
+    pub fn parse(data: &'a [u8], encoding: Encoding) -> Option<Self> {
+        let mut reader = encoding.reader(data);
+        let header = GnuHashHeader::decode(reader.bytes(16)?, encoding)?;
+        let bloom =
+            Table::new(reader.bytes(u64::from(header.bloom_count) * encoding.word_size() as u64)?, encoding);
+        let buckets = Table::<u32>::new(reader.bytes(u64::from(header.bucket_count) * 4)?, encoding);
+        let rest = Table::<u32>::new(reader.rest(), encoding);
+        let count = match buckets.iter().max().filter(|&last| last != 0) {
+            None => 0,
+            Some(last) => {
+                let start = last.checked_sub(header.first_symbol)? as usize;
+                start + rest.slice(start..usize::MAX).iter().position(|hash| hash & 1 != 0)? + 1
+            }
+        };
+        Some(Self { header, bloom, buckets, chains: rest.slice(0..count) })
+    }
+
+    pub fn symbol_count(&self) -> usize {
+        self.header.first_symbol as usize + self.chains.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn hashes_of_a_known_name() {
+        assert_eq!((super::sysv_hash(b"printf"), super::gnu_hash(b"printf")), (0x0779_05a6, 0x156b_2bb8));
+    }
+}

@@ -1,0 +1,38 @@
+//! The relocation types of `EM_ALPHA`.
+
+relocation_types! {
+    known_to_llvm: false;
+    R_ALPHA_NONE = 0;
+    R_ALPHA_REFLONG = 1;
+    R_ALPHA_REFQUAD = 2;
+    R_ALPHA_GPREL32 = 3;
+    R_ALPHA_LITERAL = 4;
+    R_ALPHA_LITUSE = 5;
+    R_ALPHA_GPDISP = 6;
+    R_ALPHA_BRADDR = 7;
+    R_ALPHA_HINT = 8;
+    R_ALPHA_SREL16 = 9;
+    R_ALPHA_SREL32 = 10;
+    R_ALPHA_SREL64 = 11;
+    R_ALPHA_GPRELHIGH = 17;
+    R_ALPHA_GPRELLOW = 18;
+    R_ALPHA_GPREL16 = 19;
+    R_ALPHA_COPY = 24;
+    R_ALPHA_GLOB_DAT = 25;
+    R_ALPHA_JMP_SLOT = 26;
+    R_ALPHA_RELATIVE = 27;
+    R_ALPHA_BRSGP = 28;
+    R_ALPHA_TLSGD = 29;
+    R_ALPHA_TLSLDM = 30;
+    R_ALPHA_DTPMOD64 = 31;
+    R_ALPHA_GOTDTPREL = 32;
+    R_ALPHA_DTPREL64 = 33;
+    R_ALPHA_DTPRELHI = 34;
+    R_ALPHA_DTPRELLO = 35;
+    R_ALPHA_DTPREL16 = 36;
+    R_ALPHA_GOTTPREL = 37;
+    R_ALPHA_TPREL64 = 38;
+    R_ALPHA_TPRELHI = 39;
+    R_ALPHA_TPRELLO = 40;
+    R_ALPHA_TPREL16 = 41;
+}
