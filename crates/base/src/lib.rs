@@ -10,6 +10,7 @@
 //! ```
 
 mod error;
+mod facts;
 mod file;
 mod json;
 mod mapping;
@@ -21,6 +22,7 @@ mod text;
 mod writer;
 
 pub use error::{Context, Error, Result, nearest};
+pub use facts::Fact;
 pub use file::{Input, Replacement, replace_file};
 pub use json::Json;
 pub use mapping::{Mapping, Scratch};

@@ -6,7 +6,11 @@
 #![allow(unsafe_code)]
 
 use memmap2::{MmapMut, UncheckedAdvice};
-use std::{fs::File, io, ops::{Deref, DerefMut, Range}};
+use std::{
+    fs::File,
+    io,
+    ops::{Deref, DerefMut, Range},
+};
 
 /// A whole file, or a finished [`Scratch`]; read-only.
 #[derive(Debug)]
@@ -25,7 +29,9 @@ impl Mapping {
     pub fn release(&self, range: Range<usize>) {
         if self.is_file && !range.is_empty() && range.end <= self.len() {
             // SAFETY: the pages of a shared file mapping come back with the same content.
-            let _ = unsafe { self.pages.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len()) };
+            let _ = unsafe {
+                self.pages.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len())
+            };
         }
     }
 }

@@ -121,11 +121,13 @@ impl Drop for Turn<'_, '_, '_> {
 
 pub(crate) fn run(parent: &mut Output<'_>, count: usize, job: &(dyn Fn(usize, &mut Output<'_>) + Sync)) {
     let (tool, subject): (_, Option<Arc<str>>) = (parent.tool, parent.subject.clone());
+    let is_json = parent.is_json;
     let window = Window { parent: Mutex::new(parent), queue: Mutex::default(), changed: Condvar::new() };
     let next = AtomicUsize::new(0);
     let work = || {
         let current = AtomicUsize::new(0);
         let mut out = Output::for_job(tool, Box::new(Turn { window: &window, index: &current }), JOB_LIMIT);
+        out.is_json = is_json;
         loop {
             let index = next.fetch_add(1, Relaxed);
             if index >= count {

@@ -19,6 +19,8 @@ pub(crate) struct Chunk {
     pub text: Text,
     pub messages: Vec<(usize, Text)>,
     pub failed: bool,
+    /// In JSON, where the facts end and the text that is to be dropped begins.
+    pub facts_end: usize,
 }
 
 pub(crate) trait Sink: Send {
@@ -31,6 +33,7 @@ impl Chunk {
         self.text.clear();
         self.messages.clear();
         self.failed = false;
+        self.facts_end = 0;
     }
 }
 
@@ -75,6 +78,7 @@ pub struct Output<'a> {
     flush_size: usize,
     /// Set inside a parallel job, where every core is already busy.
     is_job: bool,
+    pub(crate) is_json: bool,
     failed: bool,
     error: Option<io::Error>,
     pub(crate) tool: &'static str,
@@ -101,6 +105,21 @@ impl<'a> Output<'a> {
 
     pub fn to_writer(tool: &'static str, writer: impl Write + Send + 'a) -> Self {
         Self::draining(tool, Box::new(Stream { writer, escapes_controls: false }), FLUSH_SIZE)
+    }
+
+    /// Standard output for the facts that views state, as JSON, in place of their text.
+    pub fn json_stdout(tool: &'static str) -> Result<Self> {
+        Ok(Self::json_to_writer(tool, io::stdout()))
+    }
+
+    pub fn json_to_writer(tool: &'static str, writer: impl Write + Send + 'a) -> Self {
+        let commas = crate::facts::Commas { writer, last: b'[', buffer: Vec::new() };
+        Self { is_json: true, ..Self::to_writer(tool, commas) }
+    }
+
+    #[inline]
+    pub fn is_json(&self) -> bool {
+        self.is_json
     }
 
     /// Keeps the text for [`Self::into_text`], and prints no diagnostics.
@@ -164,6 +183,9 @@ impl<'a> Output<'a> {
     pub fn flush(&mut self) {
         let Some(sink) = &mut self.sink else { return };
         self.failed |= self.chunk.failed;
+        if self.is_json {
+            self.chunk.text.truncate(self.chunk.facts_end);
+        }
         if self.error.is_none() {
             self.error = sink.consume(&mut self.chunk).err();
         }
@@ -217,6 +239,7 @@ impl<'a> Output<'a> {
 
     /// Writes the rest, and tells whether the run was free of errors. A closed pipe is no error.
     pub fn finish(mut self) -> Result<bool> {
+        self.end("\n");
         self.flush();
         match self.error {
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
