@@ -25,6 +25,8 @@ pub enum Syntax {
     Llvm,
     /// As `Gnu`, but `@file` is an ordinary operand.
     Plain,
+    /// As `Plain`, but the first operand ends the options: it and the rest are another command.
+    Wrapper,
 }
 
 #[derive(Clone, Copy)]
@@ -132,7 +134,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn parse(table: &'static [Opt], syntax: Syntax, mut words: Vec<OsString>) -> Result<Self> {
-        if syntax != Syntax::Plain {
+        if !matches!(syntax, Syntax::Plain | Syntax::Wrapper) {
             expand_response_files(&mut words)?;
         }
         let mut arguments = Self { table, given: Vec::new(), operands: Vec::new() };
@@ -154,6 +156,9 @@ impl Arguments {
                 None => return Ok(arguments),
                 Some(Arg::Value(operand)) => {
                     arguments.operands.push(operand);
+                    if syntax == Syntax::Wrapper {
+                        arguments.operands.extend(parser.raw_args()?);
+                    }
                     continue;
                 }
                 Some(Arg::Long(name)) => (find_long(table, name, syntax != Syntax::Llvm)?, true),

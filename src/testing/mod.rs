@@ -1,5 +1,19 @@
 //! Tools that build test files and check their dumps.
 
+mod filecheck;
+mod helpers;
+mod test;
+
 use crate::tool::Tool;
 
-pub const TOOLS: &[Tool] = &[];
+pub const TOOLS: &[Tool] = &[filecheck::TOOL, test::TOOL, helpers::NOT, helpers::COUNT, helpers::SPLIT_FILE];
+
+/// The release of LLVM whose tools these stand in for.
+const LLVM: Option<&str> = Some("LLVM version 22.1.0");
+
+/// The file that an operand names, where `-` or none is standard input, and its name in messages.
+fn read_operand(operand: Option<&std::ffi::OsStr>) -> base::Result<(String, base::Input)> {
+    let path = std::path::Path::new(operand.unwrap_or("-".as_ref()));
+    let name = if path == "-" { "<stdin>".into() } else { path.display().to_string() };
+    Ok((name, base::Input::open_or_stdin(path)?))
+}

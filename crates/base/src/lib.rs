@@ -18,6 +18,7 @@ mod ordered;
 mod output;
 mod reader;
 mod seeded;
+mod source;
 mod text;
 mod writer;
 
@@ -30,5 +31,6 @@ pub use ordered::cores;
 pub use output::Output;
 pub use reader::{Endian, Reader, c_string_at, slice_at};
 pub use seeded::Seeded;
+pub use source::{Source, split_radix, typed_text};
 pub use text::Text;
 pub use writer::Writer;
