@@ -86,7 +86,7 @@ impl Text {
 
     /// Appends a block whose size the compiler knows and keeps `length` of it, to avoid a call of `memcpy`.
     #[inline]
-    fn block<const N: usize>(&mut self, block: [u8; N], length: usize) -> &mut Self {
+    pub fn block<const N: usize>(&mut self, block: [u8; N], length: usize) -> &mut Self {
         let end = self.len() + length;
         self.0.extend_from_slice(&block);
         self.0.truncate(end);
