@@ -1,0 +1,27 @@
+//! Views of ELF files, in the layout of GNU's tools.
+//!
+//! Each view prints into an [`base::Output`] and states the facts behind its text, so the same walk gives JSON.
+
+pub mod names;
+pub mod objects;
+pub mod readelf;
+
+/// "1 entry" or "2 entries".
+fn entries(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
+}
+
+/// `%s` of bytes from a file, for lines that are printed with `write!`.
+fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
+}
+
+/// The choice numbered `index` in a list with `|` between choices. An empty one counts as missing.
+fn choice(choices: &'static str, index: impl TryInto<usize>) -> Option<&'static str> {
+    choices.split('|').nth(index.try_into().ok()?).filter(|choice| !choice.is_empty())
+}
+
+/// The names, from a list as for [`choice`], of the bits that are set in `value`.
+fn bit_names(names: &'static str, value: u64) -> impl Iterator<Item = (u64, Option<&'static str>)> {
+    (0..64).filter(move |bit| value >> bit & 1 != 0).map(move |bit| (1 << bit, choice(names, bit)))
+}
