@@ -16,13 +16,16 @@
 
 pub mod ar;
 pub mod attributes;
+pub mod block_map;
 mod compression;
 mod constants;
+pub mod dwarf;
 mod dynamic;
 mod file;
 mod hash;
 mod names;
 mod notes;
+pub mod packed;
 mod record;
 mod records;
 mod relocation;
