@@ -3,10 +3,12 @@
 mod filecheck;
 mod helpers;
 mod test;
+mod yaml;
 
 use crate::tool::Tool;
 
-pub const TOOLS: &[Tool] = &[filecheck::TOOL, test::TOOL, helpers::NOT, helpers::COUNT, helpers::SPLIT_FILE];
+pub const TOOLS: &[Tool] =
+    &[yaml::YAML2OBJ, filecheck::TOOL, test::TOOL, helpers::NOT, helpers::COUNT, helpers::SPLIT_FILE];
 
 /// The release of LLVM whose tools these stand in for.
 const LLVM: Option<&str> = Some("LLVM version 22.1.0");

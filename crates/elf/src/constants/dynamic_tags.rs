@@ -41,6 +41,7 @@ crate::constants! {
     DT_RELRSZ = 35;
     DT_RELR = 36;
     DT_RELRENT = 37;
+    DT_CREL = 0x40000026 gnu "";
     DT_ANDROID_REL = 0x6000000f gnu "";
     DT_ANDROID_RELSZ = 0x60000010 gnu "";
     DT_ANDROID_RELA = 0x60000011 gnu "";
