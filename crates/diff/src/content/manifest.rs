@@ -1,0 +1,51 @@
+//! Checks the sizes and checksums that a text file gives for other files.
+
+use super::{Leaf, text::Line};
+use crate::Both;
+use base::Text;
+use formats::manifest::{Claim, Manifest};
+use rayon::prelude::*;
+use sha2::Digest;
+
+/// Takes what is true of the listed files out of the lines' keys.
+pub(super) fn strip_checked_claims(leaf: &Leaf, lines: &mut Both<Vec<Line<'_>>>) {
+    let Some(folders) = &leaf.spot.folders else { return };
+    let Some(manifest) = leaf.blobs.iter().find_map(|blob| Manifest::recognise(blob)) else { return };
+    lines.par_iter_mut().enumerate().for_each(|(side, lines)| {
+        lines.par_iter_mut().for_each(|line| {
+            let Some(claim) = manifest.claim(line.text) else { return };
+            if folders[side]
+                .read(&leaf.spot.names[side], claim.name)
+                .is_some_and(|content| holds(&claim, &content))
+            {
+                // A line for a file that only this side has follows from that file.
+                let is_shared = folders[1 - side].find(&leaf.spot.names[1 - side], claim.name).is_some();
+                let digest_end =
+                    memchr::memmem::find(line.text, claim.digest).unwrap_or(0) + claim.digest.len();
+                let after_digest = &line.text[digest_end..];
+                let rest = if claim.size.is_some() {
+                    after_digest.trim_ascii_start().split_at(digits(after_digest.trim_ascii_start())).1
+                } else {
+                    after_digest
+                };
+                let indent = &line.text[..digest_end - claim.digest.len()];
+                line.key = is_shared.then(|| [indent, &[0, claim.digest.len() as u8], rest].concat().into());
+            }
+        });
+    });
+}
+
+fn digits(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+fn holds(claim: &Claim<'_>, content: &[u8]) -> bool {
+    let digest = match claim.digest.len() {
+        32 => md5::Md5::digest(content).to_vec(),
+        40 => sha1::Sha1::digest(content).to_vec(),
+        64 => sha2::Sha256::digest(content).to_vec(),
+        _ => sha2::Sha512::digest(content).to_vec(),
+    };
+    claim.size.is_none_or(|size| size == content.len() as u64)
+        && Text::new().hex_bytes(&digest).as_bytes() == claim.digest
+}

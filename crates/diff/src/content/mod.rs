@@ -1,0 +1,100 @@
+//! Compares the files that the walk has found to differ, and that are no containers.
+
+pub(crate) mod binary;
+pub(crate) mod lines;
+mod manifest;
+mod text;
+
+use crate::{
+    Both, Class, Kind, Node,
+    equal::equal_ends,
+    facts::{Facts, Learned},
+    report::Finding,
+    walk::{Spot, Walk},
+};
+use base::Result;
+use formats::Blob;
+use rayon::prelude::*;
+
+pub(crate) struct Leaf {
+    pub spot: Spot,
+    pub blobs: Both<Blob>,
+}
+
+impl Leaf {
+    pub fn size(&self) -> usize {
+        self.blobs[0].len() + self.blobs[1].len()
+    }
+}
+
+/// Takes the leaves out of the tree, in its order.
+fn take_leaves(node: &mut Node, leaves: &mut Vec<Leaf>, places: &mut Vec<bool>) {
+    places.push(node.leaf.is_some());
+    leaves.extend(node.leaf.take().map(|leaf| *leaf));
+    node.children.iter_mut().for_each(|child| take_leaves(child, leaves, places));
+}
+
+fn put_results(
+    node: &mut Node,
+    results: &mut impl Iterator<Item = Node>,
+    places: &mut impl Iterator<Item = bool>,
+) {
+    let result = places.next().filter(|&was_leaf| was_leaf).and_then(|_| results.next());
+    node.children.iter_mut().for_each(|child| put_results(child, results, places));
+    if let Some(mut result) = result {
+        (node.body, node.has_own_numbers, node.moves) =
+            (result.body.take(), result.has_own_numbers, std::mem::take(&mut result.moves));
+        let later = std::mem::take(&mut node.children);
+        node.absorb(result);
+        node.children.extend(later);
+    }
+}
+
+/// Compares every leaf under `root`. Returns the pairs of build IDs that follow from other differences.
+pub(crate) fn compare_leaves(walk: &Walk<'_>, root: &mut Node) -> Result<Vec<Both<String>>> {
+    let (mut leaves, mut places) = (Vec::new(), Vec::new());
+    take_leaves(root, &mut leaves, &mut places);
+    let mut learned = Learned::from_options(walk.options);
+    leaves.iter().for_each(|leaf| learned.read_build_information(leaf.blobs.each_ref().map(|blob| &**blob)));
+    let compare = |leaf: &Leaf, learned: &Learned| {
+        walk.progress.begin(&crate::shown(&leaf.spot.names[1]));
+        let node = walk
+            .give_up_if_late(leaf.size())
+            .unwrap_or_else(|| compare_plain(walk, leaf, &Facts::new(learned, leaf.spot.times)));
+        walk.progress.advance(leaf.size() as u64);
+        node
+    };
+    let results: Vec<Node> = leaves.par_iter().with_max_len(1).map(|leaf| compare(leaf, &learned)).collect();
+    put_results(root, &mut results.into_iter(), &mut places.into_iter());
+    Ok(Vec::new())
+}
+
+fn compare_plain(walk: &Walk<'_>, leaf: &Leaf, facts: &Facts<'_>) -> Node {
+    if let Some(node) = crate::elf_file::compare_sections(&leaf.blobs) {
+        return node;
+    }
+    let (prefix, suffix) = equal_ends(leaf.blobs.each_ref());
+    let mut node = if leaf.blobs.iter().all(|blob| text::is_text(blob, prefix..blob.len() - suffix)) {
+        text::compare(walk.options, leaf, facts, prefix, suffix)
+    } else {
+        with_data_finding(binary::compare_between(leaf.blobs.clone(), [0, 0], prefix, suffix))
+    };
+    if leaf.spot.absent.is_some() {
+        node.findings.clear();
+    }
+    node
+}
+
+/// Compares files that could not be opened; `notes` say why.
+pub(crate) fn as_bytes(blobs: Both<Blob>, notes: Vec<String>) -> Node {
+    let mut node = with_data_finding(binary::compare(blobs, [0, 0]));
+    node.findings.iter_mut().for_each(|finding| finding.evidence = notes.first().cloned());
+    Node { comments: notes, ..node }
+}
+
+fn with_data_finding(mut node: Node) -> Node {
+    let changed = node.ledger[Class::Changed] as usize;
+    node.findings
+        .extend((changed > 0).then(|| Finding::new(Kind::Data, "file{s} with other bytes", changed)));
+    node
+}

@@ -1,0 +1,54 @@
+//! Finds a container's members by name. A name never leads out of the container.
+
+use foldhash::HashMap;
+use formats::{Blob, Container, FileKind};
+use std::sync::{Arc, OnceLock};
+
+pub(crate) struct Folder {
+    pub container: Arc<dyn Container>,
+    index: OnceLock<HashMap<Vec<u8>, usize>>,
+}
+
+/// The path without `.`, empty components and those that `..` undoes.
+fn normalised(path: &[u8]) -> Vec<u8> {
+    let mut components: Vec<&[u8]> = Vec::new();
+    for component in path.split(|&byte| byte == b'/') {
+        match component {
+            b"" | b"." => {}
+            b".." if components.last().is_some_and(|last| *last != b"..") => drop(components.pop()),
+            _ => components.push(component),
+        }
+    }
+    components.join(&b'/')
+}
+
+/// A path's folder, with its slash, and its last component.
+pub(crate) fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
+    let path = path.strip_suffix(b"/").unwrap_or(path);
+    path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1))
+}
+
+impl Folder {
+    pub fn new(container: Arc<dyn Container>) -> Arc<Self> {
+        Arc::new(Self { container, index: OnceLock::new() })
+    }
+
+    /// The member that `name` means in the file `from`: one beside it, or else one from the top.
+    pub fn find(&self, from: &[u8], name: &[u8]) -> Option<usize> {
+        let members = self.container.members();
+        let index = self.index.get_or_init(|| {
+            members.iter().enumerate().map(|(index, member)| (normalised(&member.name), index)).collect()
+        });
+        let found = *[&[split_name(from).0, name].concat(), name]
+            .into_iter()
+            .find_map(|path| index.get(&normalised(path)))?;
+        match members[found].stat.kind {
+            FileKind::HardLink => index.get(&normalised(&members[found].target)).copied(),
+            _ => Some(found),
+        }
+    }
+
+    pub fn read(&self, from: &[u8], name: &[u8]) -> Option<Blob> {
+        self.container.content(self.find(from, name)?).ok()
+    }
+}

@@ -1,0 +1,286 @@
+//! Accounts for the bytes of a container that are not its members' content.
+
+use super::{Sides, member::Outcome};
+use crate::{Both, Class, Kind, Node, content::binary, report::Finding, shown};
+use base::Text;
+use foldhash::HashMap;
+use formats::{Blob, Field, Fields, Member, Role, Shown, calendar};
+use std::{collections::VecDeque, ops::Range};
+
+/// Longer runs of bytes get a hex dump of their own.
+const LONGEST_INLINE: usize = 32;
+const NOTE_LIMIT: usize = 8;
+
+/// The fields that differ, as lines for each side.
+#[derive(Default)]
+pub(super) struct Framing {
+    lines: Both<Text>,
+    notes: Vec<String>,
+    more_notes: usize,
+}
+
+impl Framing {
+    pub fn note(&mut self, note: String) {
+        if self.notes.len() < NOTE_LIMIT { self.notes.push(note) } else { self.more_notes += 1 }
+    }
+
+    pub fn append(&mut self, later: Self) {
+        (0..2).for_each(|side| _ = self.lines[side].str(&later.lines[side]));
+        later.notes.into_iter().for_each(|note| self.note(note));
+        self.more_notes += later.more_notes;
+    }
+
+    pub fn node(&mut self) -> Option<Node> {
+        let Self { lines, mut notes, more_notes } = std::mem::take(self);
+        notes.extend((more_notes > 0).then(|| format!("and {more_notes} more like these")));
+        let has_lines = lines.iter().any(|lines| !lines.is_empty());
+        let node = if has_lines { Node::of_texts("framing", lines) } else { Node::titled("framing") };
+        (has_lines || !notes.is_empty()).then_some(Node { comments: notes, ..node })
+    }
+}
+
+/// The parts of `whole` that none of `covered` holds.
+fn gaps(whole: Range<usize>, mut covered: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    covered.retain(|range| !range.is_empty() && whole.contains(&range.start));
+    covered.sort_unstable_by_key(|range| range.start);
+    let (mut gaps, mut position) = (Vec::new(), whole.start);
+    for range in covered.into_iter().chain([whole.end..whole.end]) {
+        gaps.extend((range.start > position).then_some(position..range.start));
+        position = position.max(range.end);
+    }
+    gaps
+}
+
+/// Every byte of the member's extents, as fields.
+pub(super) fn member_fields<'a>(sides: &'a Sides<'_>, side: usize, index: usize) -> Vec<Field<'a>> {
+    let container = sides.container(side);
+    let mut fields = Fields::new(container.bytes());
+    container.member_fields(index, &mut fields);
+    let covered: usize = fields.list.iter().map(|field| field.range.len()).sum();
+    let extents = &sides.member(side, index).extents;
+    if covered < extents[0].len() + extents[1].len() {
+        for extent in extents {
+            for gap in gaps(extent.clone(), fields.list.iter().map(|field| field.range.clone()).collect()) {
+                fields.at(gap.start).bytes("other bytes", gap.len(), Role::Data);
+            }
+        }
+    }
+    fields.list
+}
+
+/// Every byte outside the members' extents, as fields.
+fn container_fields<'a>(sides: &'a Sides<'_>, side: usize) -> Vec<Field<'a>> {
+    let container = sides.container(side);
+    let data = container.bytes();
+    let mut fields = Fields::new(data);
+    container.fields(&mut fields);
+    let extents = container.members().iter().flat_map(|member| member.extents.clone());
+    let gaps =
+        gaps(0..data.len(), fields.list.iter().map(|field| field.range.clone()).chain(extents).collect());
+    let members = if gaps.is_empty() { &[] } else { container.members() };
+    let starts: HashMap<usize, &Member> =
+        members.iter().map(|member| (member.extents[0].start, member)).collect();
+    for gap in gaps {
+        let name = match starts.get(&gap.end) {
+            _ if gap.start == 0 => "leading bytes".into(),
+            _ if gap.end == data.len() => "trailing bytes".into(),
+            Some(next) => format!("bytes before {}", shown(&next.name)),
+            None => "bytes after the members".into(),
+        };
+        let is_zero = data[gap.clone()].iter().all(|&byte| byte == 0);
+        fields.at(gap.start).bytes(name, gap.len(), if is_zero { Role::Padding } else { Role::Data });
+    }
+    fields.list
+}
+
+pub(super) fn stored_ranges(fields: &[Field<'_>]) -> Vec<Range<usize>> {
+    fields.iter().filter(|field| field.role == Role::Stored).map(|field| field.range.clone()).collect()
+}
+
+/// Whether equal stored bytes might still not be equal, checked content.
+pub(super) fn need_content(blobs: Both<&Blob>, fields: &Both<Vec<Field<'_>>>) -> bool {
+    let describing = |side: usize| {
+        let fields =
+            fields[side].iter().filter(|field| matches!(field.role, Role::OfContent | Role::Compression));
+        fields.map(move |field| &blobs[side][field.range.clone()])
+    };
+    !describing(0).eq(describing(1))
+}
+
+/// Pairs fields by name, and those that share a name by order.
+fn paired<'f, 'a>(fields: &'f Both<Vec<Field<'a>>>) -> Vec<Both<Option<&'f Field<'a>>>> {
+    let [first, second] = fields;
+    if first.len() == second.len() && first.iter().zip(second).all(|(a, b)| a.name == b.name) {
+        return first.iter().zip(second).map(|(a, b)| [Some(a), Some(b)]).collect();
+    }
+    let mut waiting: HashMap<&str, VecDeque<usize>> = HashMap::default();
+    second
+        .iter()
+        .enumerate()
+        .for_each(|(index, field)| waiting.entry(&field.name).or_default().push_back(index));
+    let mut left: Vec<_> = second.iter().map(Some).collect();
+    let mut partner = |field: &Field<'_>| left[waiting.get_mut(&*field.name)?.pop_front()?].take();
+    let mut pairs: Vec<_> = first.iter().map(|field| [Some(field), partner(field)]).collect();
+    pairs.extend(left.into_iter().flatten().map(|field| [None, Some(field)]));
+    pairs
+}
+
+/// What a difference in a field of this role is evidence of.
+fn cause(role: Role) -> (Kind, &'static str) {
+    match role {
+        Role::Time => (Kind::Timestamp, "time field{s}"),
+        Role::Owner => (Kind::Ownership, "owner field{s}"),
+        Role::Permissions => (Kind::Permissions, "mode field{s}"),
+        Role::Compression => (Kind::Compression, "compression setting{s}"),
+        Role::Padding => (Kind::Padding, "run{s} of padding"),
+        Role::Toolchain => (Kind::Toolchain, "field{s} naming the writer"),
+        Role::Host => (Kind::HostIdentity, "field{s} naming the machine"),
+        Role::Signature => (Kind::Signature, "signature{s}"),
+        _ => (Kind::Data, "field{s} changed"),
+    }
+}
+
+struct Comparer<'a> {
+    sides: &'a Sides<'a>,
+    members: Option<Both<&'a Member>>,
+    is_content_checked: bool,
+    /// The findings from the members' listing, which fields may repeat.
+    listed: Range<usize>,
+}
+
+pub(super) fn compare_member(
+    sides: &Sides<'_>,
+    members: Both<&Member>,
+    fields: &Both<Vec<Field<'_>>>,
+    is_content_checked: bool,
+    first_finding: usize,
+    outcome: &mut Outcome,
+) {
+    let listed = first_finding..outcome.node.findings.len();
+    Comparer { sides, members: Some(members), is_content_checked, listed }.compare(fields, outcome);
+}
+
+pub(super) fn compare_container(sides: &Sides<'_>, outcome: &mut Outcome) {
+    if !sides.is_one_format {
+        let (kind, phrase) = if sides.is_stream() {
+            (Kind::Compression, "stream{s} in another format")
+        } else {
+            (Kind::Data, "archive{s} in another format")
+        };
+        outcome.node.findings.push(Finding::new(kind, phrase, 0));
+        outcome.framing.note("the two are in different formats".into());
+    }
+    let fields = [0, 1].map(|side| container_fields(sides, side));
+    Comparer { sides, members: None, is_content_checked: false, listed: 0..0 }.compare(&fields, outcome);
+}
+
+impl Comparer<'_> {
+    fn raw(&self, side: usize, field: &Field<'_>) -> &[u8] {
+        &self.sides.container(side).bytes()[field.range.clone()]
+    }
+
+    fn compare(&self, fields: &Both<Vec<Field<'_>>>, outcome: &mut Outcome) {
+        for pair in paired(fields) {
+            let size = pair.iter().flatten().map(|field| field.range.len()).sum();
+            let role = self.role(pair);
+            match pair {
+                _ if role == Role::Stored => {}
+                [Some(a), Some(b)]
+                    if self.raw(0, a) == self.raw(1, b) && (a.shown == b.shown || role == Role::Derived) =>
+                {
+                    outcome.node.ledger.add(Class::equal(a.range.start == b.range.start), size);
+                }
+                _ if role == Role::Derived => outcome.node.ledger.add(Class::Derived, size),
+                _ if matches!(role, Role::Time | Role::Owner | Role::Permissions)
+                    && !self.sides.with_metadata =>
+                {
+                    outcome.node.ledger.add(Class::Excluded, size)
+                }
+                // Fields of different formats cannot be compared, and the formats have been reported.
+                _ if !self.sides.is_one_format && (role != Role::Data || !self.sides.is_stream())
+                    || self.sides.spot.absent.is_some() =>
+                {
+                    outcome.node.ledger.add(Class::Changed, size);
+                }
+                _ => self.record(pair, role, size, outcome),
+            }
+        }
+    }
+
+    fn role(&self, pair: Both<Option<&Field<'_>>>) -> Role {
+        let own = |field: &Field<'_>| match field.role {
+            Role::OfContent if self.is_content_checked && !self.sides.is_strict => Role::Derived,
+            Role::OfContent => Role::Data,
+            Role::Derived if self.sides.is_strict => Role::Data,
+            role => role,
+        };
+        match pair.map(|field| field.map(own)) {
+            [Some(Role::Derived), Some(Role::Padding)] | [Some(Role::Padding), Some(Role::Derived)] => {
+                Role::Padding
+            }
+            [Some(a), Some(b)] if a != b => Role::Data,
+            [a, b] => a.or(b).unwrap_or(Role::Data),
+        }
+    }
+
+    fn record(&self, pair: Both<Option<&Field<'_>>>, role: Role, size: usize, outcome: &mut Outcome) {
+        let Some(name) = pair[0].or(pair[1]).map(|field| &field.name) else { return };
+        let (kind, phrase) = cause(role);
+        let differs = |part: fn(&Member) -> &[u8]| {
+            self.members.is_some_and(|members| part(members[0]) != part(members[1]))
+        };
+        let repeated_kind = match role {
+            Role::Name if differs(|member| &member.name) => Some(Kind::Renamed),
+            Role::Target if differs(|member| &member.target) => Some(kind),
+            Role::Time | Role::Owner | Role::Permissions => Some(kind),
+            _ => None,
+        };
+        let repeated = outcome.node.findings[self.listed.clone()]
+            .iter_mut()
+            .find(|finding| Some(finding.kind) == repeated_kind);
+        if repeated.is_some() || repeated_kind == Some(Kind::Renamed) {
+            repeated.into_iter().for_each(|finding| finding.bytes += size as u64);
+            return outcome.node.ledger.add(Class::Changed, size);
+        }
+
+        let title = match self.members.filter(|_| !self.sides.is_stream()) {
+            Some(members) => format!("{}: {name}", shown(&members[0].name)),
+            None => name.to_string(),
+        };
+        let finding = Finding::new(kind, phrase, size).named(name.to_string());
+        let ranges = pair.map(|field| field.map_or(0..0, |field| field.range.clone()));
+        let is_plain = pair.iter().flatten().all(|field| field.shown == Shown::Bytes)
+            || matches!(pair, [Some(a), Some(b)] if a.shown == b.shown && a.shown != Shown::Text);
+        if is_plain && ranges.iter().any(|range| range.len() > LONGEST_INLINE) {
+            let blobs = [0, 1].map(|side| self.sides.container(side).bytes().slice(ranges[side].clone()));
+            let mut node = binary::compare(blobs, ranges.map(|range| range.start as u64));
+            outcome.node.findings.push(Finding { bytes: node.ledger[Class::Changed], ..finding });
+            node.sources = [title.clone(), title];
+            return outcome.node.children.push(node);
+        }
+        let values = [0, 1].map(|side| pair[side].map(|field| self.value(side, field, is_plain)));
+        if values.iter().flatten().any(|value| value.contains('\n')) {
+            outcome.node.children.push(Node::of_texts(title, values.map(Option::unwrap_or_default)));
+            return outcome.node.charge(finding);
+        }
+        for (side, value) in values.iter().enumerate() {
+            if let Some(value) = value {
+                write!(outcome.framing.lines[side], "{title} at {:#x}: {value}\n", ranges[side].start);
+            }
+        }
+        let [first, second] = values.map(|value| value.unwrap_or_else(|| "none".into()));
+        outcome.node.charge(finding.evidence(format!("{title}: {first} → {second}")));
+    }
+
+    fn value(&self, side: usize, field: &Field<'_>, is_plain: bool) -> String {
+        let raw = self.raw(side, field);
+        match &field.shown {
+            Shown::Text => format!("\"{}\"", shown(raw)),
+            Shown::Number(number) if !is_plain => number.to_string(),
+            Shown::Hex(number) if !is_plain => format!("{number:#x}"),
+            Shown::Time(seconds) if !is_plain => calendar::show(*seconds),
+            Shown::Described(text) if !is_plain => Text::new().printable(text).to_string(),
+            _ => Text::new().hex_bytes(raw).to_string(),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Opens a container or a compressed stream into its members and its framing.
+//!
+//! Every format is a [`Container`]. Its [`Field`]s say what each byte outside the members is for, so
+//! that a comparison can account for all of them without knowing the format.
+//!
+//! ```
+//! use elfwright_formats::{Blob, Opening, Unpacker, recognise};
+//!
+//! let empty_archive = Blob::from(b"!<arch>\n".to_vec());
+//! let format = recognise(&empty_archive, b"libempty.a").unwrap();
+//! let opening = Opening { name: b"libempty.a", unpacker: &Unpacker::new(None), sibling: &|_| None };
+//! assert!((format.open)(empty_archive, &opening).unwrap().members().is_empty());
+//! ```
+
+mod ar;
+mod blob;
+pub mod calendar;
+mod container;
+mod directory;
+mod field;
+pub mod manifest;
+mod stream;
+mod tar;
+mod unpack;
+mod zip;
+
+pub use ar::thin_member_names;
+pub use blob::Blob;
+pub use container::{Container, FileKind, Format, Member, Opening, Order, Stat};
+pub use directory::{Directory, empty};
+pub use field::{Field, Fields, Role, Shown};
+pub use stream::{uncompressed, without_stream_suffix};
+pub use unpack::Unpacker;
+
+/// In the order in which they are tried: formats with a signature at the start come first.
+const FORMATS: &[Format] = &[
+    ar::FORMAT,
+    stream::gzip::FORMAT,
+    stream::xz::FORMAT,
+    stream::zstd::FORMAT,
+    stream::bzip2::FORMAT,
+    tar::FORMAT,
+    zip::FORMAT,
+];
+
+/// The format of `data`, judged by content. `name` only helps formats that have no signature.
+pub fn recognise(data: &[u8], name: &[u8]) -> Option<&'static Format> {
+    FORMATS.iter().find(|format| (format.recognises)(data, name))
+}
