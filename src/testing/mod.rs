@@ -7,8 +7,15 @@ mod yaml;
 
 use crate::tool::Tool;
 
-pub const TOOLS: &[Tool] =
-    &[yaml::YAML2OBJ, filecheck::TOOL, test::TOOL, helpers::NOT, helpers::COUNT, helpers::SPLIT_FILE];
+pub const TOOLS: &[Tool] = &[
+    yaml::YAML2OBJ,
+    yaml::OBJ2YAML,
+    filecheck::TOOL,
+    test::TOOL,
+    helpers::NOT,
+    helpers::COUNT,
+    helpers::SPLIT_FILE,
+];
 
 /// The release of LLVM whose tools these stand in for.
 const LLVM: Option<&str> = Some("LLVM version 22.1.0");

@@ -5,7 +5,7 @@ use crate::{
     options::{Arguments, Given, Opt, Syntax},
     tool::{self, Tool},
 };
-use base::{Input, Output, Result, Source, bail, replace_file};
+use base::{Context, Input, Output, Replacement, Result, Source, bail, replace_file};
 use std::{path::Path, process::ExitCode};
 
 const OUTPUT: Opt = Opt::value("-o --output", "FILE", "Write to FILE, not to standard output");
@@ -77,4 +77,34 @@ fn yaml2obj(arguments: &Arguments) -> Result<ExitCode> {
         None => *out.as_mut_vec() = bytes,
     }
     tool::finish(out)
+}
+
+pub const OBJ2YAML: Tool = Tool {
+    name: "obj2yaml",
+    links: &["obj2yaml"],
+    summary: "Describe an ELF file or an archive in YAML",
+    operands: "[FILE]",
+    compatible_with: super::LLVM,
+    syntax: Syntax::Llvm,
+    options: &[
+        OUTPUT,
+        Opt::flag("--exact", "Add what yaml2obj needs to build the same bytes"),
+        HELP,
+        VERSION,
+    ],
+    trouble_status: 1,
+    run: obj2yaml,
+};
+
+fn obj2yaml(arguments: &Arguments) -> Result<ExitCode> {
+    let (name, data) = only_input(arguments)?;
+    let describe = if arguments.has("exact") { yaml::describe_exactly } else { yaml::describe };
+    let file = output_path(arguments).map(|path| Replacement::create(path, 0o666)).transpose()?;
+    let mut out = file
+        .as_ref()
+        .map_or_else(|| Output::stdout("obj2yaml"), |file| Ok(Output::to_writer("obj2yaml", file.file())))?;
+    describe(&data, &mut out).context(name)?;
+    let status = tool::finish(out)?;
+    file.map(Replacement::commit).transpose()?;
+    Ok(status)
 }

@@ -9,10 +9,12 @@
 #![allow(non_upper_case_globals)]
 
 mod build;
+mod describe;
 mod schema;
 mod syntax;
 
 use base::{Error, Result, Source, typed_text};
+pub use describe::{describe, describe_exactly};
 pub use syntax::expand_macros;
 
 pub struct Options {

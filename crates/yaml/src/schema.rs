@@ -198,3 +198,50 @@ impl HeaderOverride {
         start..start + fields[index].1
     }
 }
+
+pub const PLAIN_KEYS: &[&str] = &["ContentArray", "Info"];
+pub const GNU_HASH_KEYS: [&str; 4] = ["Header", "BloomFilter", "HashBuckets", "HashValues"];
+pub const HASH_KEYS: [&str; 4] = ["Bucket", "Chain", "NBucket", "NChain"];
+pub const MIPS_KEYS: [&str; 11] = [
+    "Version",
+    "ISA",
+    "ISARevision",
+    "ISAExtension",
+    "ASEs",
+    "FpABI",
+    "GPRSize",
+    "CPR1Size",
+    "CPR2Size",
+    "Flags1",
+    "Flags2",
+];
+
+/// The keys that a section has besides the common ones.
+pub fn own_keys(kind: u32, name: &[u8], machine: u16) -> &'static [&'static str] {
+    match kind {
+        SHT_MIPS_ABIFLAGS if machine == EM_MIPS => &MIPS_KEYS,
+        SHT_ARM_EXIDX if machine == EM_ARM => &["Entries"],
+        SHT_DYNAMIC | SHT_RELR | SHT_GNU_versym | SHT_SYMTAB_SHNDX | SHT_LLVM_CALL_GRAPH_PROFILE => {
+            &["Entries"]
+        }
+        SHT_REL | SHT_RELA | SHT_CREL => &["Relocations", "Info"],
+        SHT_GROUP => &["Members", "Info"],
+        SHT_NOBITS => &[],
+        SHT_HASH => &HASH_KEYS,
+        SHT_GNU_HASH => &GNU_HASH_KEYS,
+        SHT_NOTE => &["Notes"],
+        SHT_GNU_verdef => &["Entries", "Info"],
+        SHT_GNU_verneed => &["Dependencies", "Info"],
+        SHT_LLVM_ADDRSIG => &["Symbols"],
+        SHT_LLVM_LINKER_OPTIONS => &["Options"],
+        SHT_LLVM_DEPENDENT_LIBRARIES => &["Libraries"],
+        SHT_LLVM_BB_ADDR_MAP => &["Entries", "PGOAnalyses"],
+        _ if without_suffix(name) == b".stack_sizes" => &["Entries"],
+        _ => PLAIN_KEYS,
+    }
+}
+
+/// Whether sections of this type are only bytes to the schema.
+pub fn is_plain(kind: u32, machine: u16) -> bool {
+    own_keys(kind, b"", machine) == PLAIN_KEYS
+}

@@ -2,61 +2,19 @@
 
 use super::{Builder, STATIC, sections::COMMON_KEYS};
 use crate::{
-    schema::{EXIDX_CANTUNWIND, MIPS_ISAS, without_suffix},
+    schema::{self, EXIDX_CANTUNWIND, GNU_HASH_KEYS, HASH_KEYS, MIPS_ISAS, MIPS_KEYS, PLAIN_KEYS},
     syntax::Value,
 };
 use base::Result;
 use elf::*;
 
-const PLAIN_KEYS: &[&str] = &["ContentArray", "Info"];
-const GNU_HASH_KEYS: [&str; 4] = ["Header", "BloomFilter", "HashBuckets", "HashValues"];
-const HASH_KEYS: [&str; 4] = ["Bucket", "Chain", "NBucket", "NChain"];
-const MIPS_KEYS: [&str; 11] = [
-    "Version",
-    "ISA",
-    "ISARevision",
-    "ISAExtension",
-    "ASEs",
-    "FpABI",
-    "GPRSize",
-    "CPR1Size",
-    "CPR2Size",
-    "Flags1",
-    "Flags2",
-];
 /// The usual keys besides the common ones, for a section whose type is not known.
 pub const ALL_KEYS: &[&str] =
     &["Info", "Entries", "Relocations", "Members", "Notes", "ContentArray", "Pattern", "Dependencies"];
 
 impl<'a> Builder<'a> {
-    /// The keys that a section has besides the common ones.
-    pub fn own_keys(&self, kind: u32, name: &[u8]) -> &'static [&'static str] {
-        match kind {
-            SHT_MIPS_ABIFLAGS if self.header.machine == EM_MIPS => &MIPS_KEYS,
-            SHT_ARM_EXIDX if self.header.machine == EM_ARM => &["Entries"],
-            SHT_DYNAMIC | SHT_RELR | SHT_GNU_versym | SHT_SYMTAB_SHNDX | SHT_LLVM_CALL_GRAPH_PROFILE => {
-                &["Entries"]
-            }
-            SHT_REL | SHT_RELA | SHT_CREL => &["Relocations", "Info"],
-            SHT_GROUP => &["Members", "Info"],
-            SHT_NOBITS => &[],
-            SHT_HASH => &HASH_KEYS,
-            SHT_GNU_HASH => &GNU_HASH_KEYS,
-            SHT_NOTE => &["Notes"],
-            SHT_GNU_verdef => &["Entries", "Info"],
-            SHT_GNU_verneed => &["Dependencies", "Info"],
-            SHT_LLVM_ADDRSIG => &["Symbols"],
-            SHT_LLVM_LINKER_OPTIONS => &["Options"],
-            SHT_LLVM_DEPENDENT_LIBRARIES => &["Libraries"],
-            SHT_LLVM_BB_ADDR_MAP => &["Entries", "PGOAnalyses"],
-            _ if without_suffix(name) == b".stack_sizes" => &["Entries"],
-            _ => PLAIN_KEYS,
-        }
-    }
-
-    /// Whether sections of this type are only bytes to the schema.
     pub fn is_plain(&self, kind: u32) -> bool {
-        self.own_keys(kind, b"") == PLAIN_KEYS
+        schema::is_plain(kind, self.header.machine)
     }
 
     pub fn write_numbers<T: Record + TryFrom<u64>>(&mut self, list: Value<'_>) -> Result<()> {
@@ -76,8 +34,11 @@ impl<'a> Builder<'a> {
         has_bytes: bool,
         header: &mut Section,
     ) -> Result<()> {
-        let (keys, machine, start) =
-            (self.own_keys(header.kind, name), self.header.machine, self.out.position());
+        let (keys, machine, start) = (
+            schema::own_keys(header.kind, name, self.header.machine),
+            self.header.machine,
+            self.out.position(),
+        );
         let Some(&key) = keys.first() else { return Ok(()) };
         let (list, info) = (section.field(key)?, section.field("Info")?);
         if keys == PLAIN_KEYS {

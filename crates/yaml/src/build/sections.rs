@@ -6,7 +6,7 @@ use super::{
     segments::Extent,
 };
 use crate::{
-    schema::{default_entry_size, without_suffix},
+    schema::{default_entry_size, own_keys, without_suffix},
     syntax::Value,
 };
 use base::Result;
@@ -176,7 +176,7 @@ impl<'a> Builder<'a> {
     }
 
     fn write_section(&mut self, chunk: Chunk<'a>, kind: u32, value: Value<'a>) -> Result<Extent> {
-        let own_keys = self.own_keys(kind, chunk.name);
+        let own_keys = own_keys(kind, chunk.name, self.header.machine);
         let [_, _, flags, address, link, align, entry_size, offset, content, size, overrides @ ..] =
             value.fields_besides(COMMON_KEYS, own_keys)?;
         let (machine, mut header) = (self.header.machine, self.default_header(chunk, kind));

@@ -3,12 +3,14 @@
 //! The parser is our own for two reasons. Descriptions hold scalars of many megabytes, which it must
 //! borrow and not copy; and those written for LLVM bend YAML's rules of indentation, as LLVM's parser allows.
 
+mod emitter;
 mod macros;
 mod parser;
 mod scalar;
 mod value;
 
 use base::Source;
+pub use emitter::Emitter;
 pub use macros::expand_macros;
 pub use value::Value;
 
