@@ -48,6 +48,7 @@ fn synopsis(option: &Opt) -> String {
     let spellings = option.spellings.replace(' ', ", ");
     match (option.value, option.longs().next().is_some()) {
         (Value::None, _) => spellings,
+        (Value::Optional(name), _) if option.name() == Opt::NUMBER => format!("-{name}"),
         (Value::Required(name), _) => format!("{spellings} {name}"),
         (Value::Optional(name), true) => format!("{spellings}[={name}]"),
         (Value::Optional(name), false) => format!("{spellings}[{name}]"),

@@ -64,6 +64,13 @@ impl Opt {
         Self { spellings, value: Value::Following(value), help }
     }
 
+    /// The name of the option that a dash and digits make, as in `strings -8`.
+    pub const NUMBER: &str = "#";
+
+    pub const fn number(value: &'static str, help: &'static str) -> Self {
+        Self::optional("-#", value, help)
+    }
+
     pub fn longs(&self) -> impl Iterator<Item = &'static str> {
         self.spellings.split(' ').filter_map(|spelling| spelling.strip_prefix("--"))
     }
@@ -162,6 +169,12 @@ impl Arguments {
                     continue;
                 }
                 Some(Arg::Long(name)) => (find_long(table, name, syntax != Syntax::Llvm)?, true),
+                Some(Arg::Short(digit @ '0'..='9')) if table.iter().any(|it| it.name() == Opt::NUMBER) => {
+                    let mut value = OsString::from(digit.to_string());
+                    value.extend(parser.optional_value());
+                    arguments.given.push(Given { name: Opt::NUMBER, value: Some(value) });
+                    continue;
+                }
                 Some(Arg::Short(letter)) => {
                     let option = table.iter().find(|option| option.has_short(letter));
                     (option.with_context(|| format!("unknown option '-{letter}'; try --help"))?, false)

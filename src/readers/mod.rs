@@ -1,6 +1,9 @@
 //! GNU's readers of ELF files.
 
+mod nm;
 mod readelf;
+mod size;
+mod strings;
 
 use crate::{
     options::{Arguments, Opt},
@@ -10,7 +13,7 @@ use base::{Output, Result};
 use dump::names::Unicode;
 use std::{path::Path, process::ExitCode};
 
-pub const TOOLS: &[Tool] = &[readelf::TOOL];
+pub const TOOLS: &[Tool] = &[readelf::TOOL, nm::TOOL, size::TOOL, strings::TOOL];
 
 const DEMANGLE: Opt = Opt::optional("--demangle", "STYLE", "As -C, in a style: auto, gnu-v3, rust or none");
 const DEMANGLE_SHORT: Opt = Opt::flag("-C", "Demangle names");
@@ -20,6 +23,7 @@ const RECURSE_LIMIT: Opt =
 const NO_RECURSE_LIMIT: Opt =
     Opt::flag("--no-recurse-limit --no-recursion-limit", "Demangle very long names too");
 const JSON: Opt = Opt::flag("--json", "Print the same facts as JSON");
+const TARGET_HELP: &str = "Ignored: the file says what it is";
 const UNICODE_HELP: &str = "Show UTF-8 as default, locale, escape, hex, highlight or invalid";
 
 fn demangling(arguments: &Arguments) -> Result<Option<demangle::Options>> {

@@ -2,9 +2,13 @@
 //!
 //! Each view prints into an [`base::Output`] and states the facts behind its text, so the same walk gives JSON.
 
+pub mod linker_view;
 pub mod names;
+pub mod nm;
 pub mod objects;
 pub mod readelf;
+pub mod size;
+pub mod strings;
 
 /// "1 entry" or "2 entries".
 fn entries(count: usize) -> String {
@@ -24,4 +28,28 @@ fn choice(choices: &'static str, index: impl TryInto<usize>) -> Option<&'static 
 /// The names, from a list as for [`choice`], of the bits that are set in `value`.
 fn bit_names(names: &'static str, value: u64) -> impl Iterator<Item = (u64, Option<&'static str>)> {
     (0..64).filter(move |bit| value >> bit & 1 != 0).map(move |bit| (1 << bit, choice(names, bit)))
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Radix {
+    Octal,
+    Decimal,
+    #[default]
+    Hexadecimal,
+}
+
+impl Radix {
+    /// The values of `--radix` in nm and strings.
+    pub const LETTERS: &[(&str, Self)] =
+        &[("o", Self::Octal), ("d", Self::Decimal), ("x", Self::Hexadecimal)];
+
+    /// Appends at least `digits` digits.
+    #[inline]
+    fn append(self, text: &mut base::Text, value: u64, digits: usize) {
+        match self {
+            Self::Octal => write!(text, "{value:0digits$o}"),
+            Self::Decimal => _ = text.dec_zero(value, digits),
+            Self::Hexadecimal => _ = text.hex_zero(value, digits),
+        }
+    }
 }

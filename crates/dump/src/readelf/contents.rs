@@ -85,7 +85,7 @@ impl<'a> View<'a> {
     pub fn string_dump(&self, index: usize, out: &mut Output<'_>) -> Result<()> {
         let Some(data) = self.begin_dump("String", &self.elf.sections[index], out)? else { return Ok(()) };
         if self.has_relocations(index) {
-            out.str("  Note: This section has relocations against it, but these have NOT been applied to this dump.\n");
+            out.str(" NOTE: This section has relocations against it, but these have NOT been applied to this dump.\n");
         }
         // Each job begins after a NUL, where no string is under way.
         let job_size = 64 * LINES_IN_A_JOB;

@@ -153,7 +153,7 @@ impl View<'_> {
             let symbols = self.dynamic_symbols();
             for (index, symbol) in (locals..).zip(globals) {
                 self.slot(&slots, index, out);
-                self.slot_symbol(&symbols, symbol, 53 - 3 * digits, out);
+                self.slot_symbol(&symbols, symbol, 51 - 3 * digits, out);
             }
             out.newline();
         }
@@ -181,7 +181,7 @@ impl View<'_> {
             self.elf.relocations_in(table, dynamic.get(DT_PLTREL) == Some(DT_RELA)).iter().enumerate()
         {
             self.slot(&slots, index + 2, out);
-            self.slot_symbol(&symbols, relocation.symbol as usize, 63 - 3 * digits, out);
+            self.slot_symbol(&symbols, relocation.symbol as usize, 62 - 3 * digits, out);
         }
         out.newline();
         Some(())

@@ -33,6 +33,7 @@ mod versions;
 
 pub use machine_flags::machine_flags;
 pub use request::{Dump, Request, Selector};
+pub(crate) use symbols::unnamed_info;
 
 use crate::names::{self, Unicode};
 use base::{Output, Result, Text};

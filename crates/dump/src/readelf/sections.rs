@@ -170,11 +170,7 @@ impl View<'_> {
         } else {
             out.byte(b' ').hex_zero(section.address, 16).spaces(2).hex_zero(section.offset, 8);
             letters(
-                out.str("\n       ")
-                    .hex_zero(section.size, 16)
-                    .spaces(2)
-                    .hex_zero(section.entry_size, 16)
-                    .byte(b' '),
+                out.str("\n       ").hex_zero(section.size, 16).spaces(2).hex_zero(section.entry_size, 16),
             );
             out.spaces(5)
                 .dec_right(section.link, 2)

@@ -24,7 +24,7 @@ impl Suffix<'_> {
 
 /// A type or binding that has no name in this file.
 #[cold]
-fn unnamed_info(value: u8) -> Cow<'static, str> {
+pub(crate) fn unnamed_info(value: u8) -> Cow<'static, str> {
     let range = match value {
         13.. => "processor specific",
         10.. => "OS specific",
@@ -118,7 +118,10 @@ impl<'a> View<'a> {
     /// The dynamic symbols as the dynamic section gives them. Returns whether there are any.
     pub fn loaded_symbol_table(&self, out: &mut Output<'_>) -> bool {
         let table = self.dynamic_symbols();
-        if table.is_empty() || self.dynamic_entries().get(DT_SYMTAB).is_none() {
+        // GNU's does not count the symbols through MIPS's own hash table.
+        if table.is_empty()
+            || [DT_HASH, DT_GNU_HASH].iter().all(|&tag| self.dynamic_entries().get(tag).is_none())
+        {
             return false;
         }
         writeln!(out, "\nSymbol table for image contains {}:", entries(table.len()));
