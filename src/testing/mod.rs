@@ -2,6 +2,7 @@
 
 mod filecheck;
 mod helpers;
+mod readobj;
 mod test;
 mod yaml;
 
@@ -10,6 +11,7 @@ use crate::tool::Tool;
 pub const TOOLS: &[Tool] = &[
     yaml::YAML2OBJ,
     yaml::OBJ2YAML,
+    readobj::TOOL,
     filecheck::TOOL,
     test::TOOL,
     helpers::NOT,

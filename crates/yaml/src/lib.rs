@@ -15,7 +15,7 @@ mod syntax;
 
 use base::{Error, Result, Source, typed_text};
 pub use describe::{describe, describe_exactly};
-pub use syntax::expand_macros;
+pub use syntax::{Emitter, expand_macros};
 
 pub struct Options {
     /// Which of the text's documents to build, from 1.

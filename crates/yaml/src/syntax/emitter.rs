@@ -21,8 +21,9 @@ impl<'o, 'a> Emitter<'o, 'a> {
         Self { out, indent: 0, begins_item: false }
     }
 
+    /// Indents, with a dash if an item begins.
     #[inline]
-    fn begin_line(&mut self) -> &mut Text {
+    pub fn begin_line(&mut self) -> &mut Text {
         if std::mem::take(&mut self.begins_item) {
             self.out.spaces(self.indent - 2).str("- ")
         } else {
@@ -140,8 +141,13 @@ impl<'o, 'a> Emitter<'o, 'a> {
         self.indent -= 2;
     }
 
+    /// One item of a list.
     #[inline]
-    fn item(&mut self, content: impl FnOnce(&mut Self)) {
+    pub fn item(&mut self, content: impl FnOnce(&mut Self)) {
+        if self.begins_item {
+            self.begin_line().as_mut_vec().pop();
+            self.out.newline();
+        }
         (self.indent, self.begins_item) = (self.indent + 2, true);
         content(self);
         if self.begins_item {
