@@ -1,5 +1,6 @@
 //! GNU's readers of ELF files.
 
+mod addr2line;
 mod nm;
 mod readelf;
 mod size;
@@ -13,7 +14,7 @@ use base::{Output, Result};
 use dump::names::Unicode;
 use std::{path::Path, process::ExitCode};
 
-pub const TOOLS: &[Tool] = &[readelf::TOOL, nm::TOOL, size::TOOL, strings::TOOL];
+pub const TOOLS: &[Tool] = &[readelf::TOOL, nm::TOOL, size::TOOL, strings::TOOL, addr2line::TOOL];
 
 const DEMANGLE: Opt = Opt::optional("--demangle", "STYLE", "As -C, in a style: auto, gnu-v3, rust or none");
 const DEMANGLE_SHORT: Opt = Opt::flag("-C", "Demangle names");

@@ -3,7 +3,10 @@
 use super::*;
 use crate::options::{Given, Syntax};
 use base::bail;
-use dump::readelf::{Dump, Request, Selector, Style};
+use dump::{
+    dwarf,
+    readelf::{Dump, Request, Selector, Style},
+};
 use std::os::unix::ffi::OsStrExt;
 
 pub const TOOL: Tool = Tool {
@@ -49,6 +52,16 @@ pub const TOOL: Tool = Tool {
         Opt::value("-R --relocated-dump", "SECTION", "As -x, after relocation"),
         Opt::value("-j --display-section", "SECTION", "A section, as its type suggests"),
         Opt::flag("-z --decompress", "Expand compressed sections before dumping them"),
+        Opt::optional("-w", "LETTERS", "As --debug-dump, by the letters aArclLfFgikompRtsOuTU, K and N"),
+        Opt::optional(
+            "--debug-dump",
+            "KINDS",
+            "Debug sections: abbrev, addr, aranges, cu_index, rawline,\ndecodedline, frames, frames-interp, gdb_index, info, links, loc,\nmacro, pubnames, pubtypes, Ranges, str, str-offsets, trace_*;\nfollow-links (the default) or no-follow-links",
+        ),
+        Opt::flag("-P --process-links", "Show the other tables of separate debug files too"),
+        Opt::value("--dwarf-depth", "DEPTH", "Leave out debug entries at this depth and below"),
+        Opt::value("--dwarf-start", "OFFSET", "Begin at the debug entry at this offset"),
+        Opt::flag("--dwarf-check", "Ignored: checks are always made"),
         Opt::flag("-W --wide", "Let lines be longer than 80 columns"),
         Opt::flag("-T --silent-truncation", "Do not mark a name that is cut with [...]"),
         Opt::flag("--quiet", "Ignored"),
@@ -84,6 +97,22 @@ fn style(arguments: &Arguments) -> Result<Style> {
     })
 }
 
+fn dwarf(arguments: &Arguments) -> Result<dwarf::Options> {
+    let mut options = dwarf::Options::default();
+    for given in arguments.iter() {
+        match given.name {
+            "w" => options.add_letters(given.text()?).map_err(|cause| given.invalid(cause))?,
+            "debug-dump" => options.add_words(given.text()?).map_err(|cause| given.invalid(cause))?,
+            "process-links" => options.follows_links = true,
+            "dwarf-depth" => options.depth = Some(given.number()? as i64),
+            "dwarf-start" => options.start = Some(given.number()?),
+            "wide" => options.wide = true,
+            _ => {}
+        }
+    }
+    Ok(options)
+}
+
 fn request(arguments: &Arguments, all: bool) -> Result<Request> {
     let table = |name| all || arguments.has(name);
     let header = |name| table(name) || arguments.has("headers");
@@ -113,12 +142,18 @@ fn request(arguments: &Arguments, all: bool) -> Result<Request> {
         archive_index: arguments.has("archive-index"),
         uses_dynamic: arguments.has("use-dynamic"),
         dumps: arguments.iter().filter_map(dump).collect(),
+        dwarf: dwarf(arguments)?,
+        processes_links: arguments.has("process-links"),
         names_files: arguments.operands.len() > 1,
     })
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let request = request(arguments, arguments.has("all"))?;
+    let mut request = request(arguments, arguments.has("all"))?;
+    if !request.shows_objects() && arguments.has("lint") {
+        request = self::request(arguments, true)?;
+        request.dwarf.add_all();
+    }
     if !request.shows_objects() && !request.archive_index {
         bail!("nothing to show: choose a view, such as -a; --help lists them");
     }

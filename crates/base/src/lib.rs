@@ -19,6 +19,7 @@ mod output;
 mod reader;
 mod seeded;
 mod source;
+mod spread;
 mod text;
 mod writer;
 
@@ -32,5 +33,6 @@ pub use output::Output;
 pub use reader::{Endian, Reader, c_string_at, slice_at};
 pub use seeded::Seeded;
 pub use source::{Source, split_radix, typed_text};
+pub use spread::spread;
 pub use text::Text;
 pub use writer::Writer;

@@ -2,6 +2,8 @@
 //!
 //! Each view prints into an [`base::Output`] and states the facts behind its text, so the same walk gives JSON.
 
+pub mod addr2line;
+pub mod dwarf;
 pub mod linker_view;
 pub mod names;
 pub mod nm;

@@ -88,7 +88,7 @@ impl<'a> Entry<'a> {
         };
         Self {
             name: elf.symbol_name(table, index, symbol),
-            value: if is_common { symbol.size } else { linker_view::symbol_address(elf, symbol, section) },
+            value: if is_common { symbol.size } else { arch::symbol_address(elf, symbol, section) },
             size: if symbol.kind() == STT_SECTION { 0 } else { symbol.size },
             index: index as u32,
             section: section_index.unwrap_or(0),

@@ -126,7 +126,7 @@ impl Request {
             && (!self.no_weak || entry.binding() != STB_WEAK)
             && (self.debugging || !matches!(entry.kind(), STT_SECTION | STT_FILE))
             && (self.order != Order::Size || is_placed)
-            && (self.special || !linker_view::is_special(machine, entry.name))
+            && (self.special || !arch::is_special_symbol(machine, entry.name))
     }
 
     /// The indexes of the entries to print, in order.

@@ -20,6 +20,18 @@ fn hex_line(text: &mut Text, address: u64, bytes: &[u8]) {
     text.newline();
 }
 
+pub(crate) fn hex_lines(data: &[u8], address: u64, out: &mut Output<'_>) {
+    out.in_batches(data.len(), 16 * LINES_IN_A_JOB, |range, out| {
+        for (offset, bytes) in range.clone().step_by(16).zip(data[range].chunks(16)) {
+            if out.is_json() {
+                out.described("", |text| _ = text.hex_bytes(bytes));
+            } else {
+                hex_line(out, address.wrapping_add(offset as u64), bytes);
+            }
+        }
+    });
+}
+
 impl<'a> View<'a> {
     /// `None` if there is nothing to show, which has then been said.
     fn begin_dump(
@@ -66,17 +78,7 @@ impl<'a> View<'a> {
                 out.warn(format_args!("{}: {error}", elf.describe(section)));
             }
         }
-        out.list("hex", |out| {
-            out.in_batches(data.len(), 16 * LINES_IN_A_JOB, |range, out| {
-                for (offset, bytes) in range.clone().step_by(16).zip(data[range].chunks(16)) {
-                    if out.is_json() {
-                        out.described("", |text| _ = text.hex_bytes(bytes));
-                    } else {
-                        hex_line(out, section.address.wrapping_add(offset as u64), bytes);
-                    }
-                }
-            });
-        });
+        out.list("hex", |out| hex_lines(&data, section.address, out));
         out.newline();
         Ok(())
     }

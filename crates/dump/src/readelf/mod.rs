@@ -31,6 +31,7 @@ mod segments;
 mod symbols;
 mod versions;
 
+pub(crate) use contents::hex_lines;
 pub use machine_flags::machine_flags;
 pub use request::{Dump, Request, Selector};
 pub(crate) use symbols::unnamed_info;

@@ -1,7 +1,10 @@
 //! One run of readelf: which views of which files, in GNU's order.
 
 use super::{Style, View};
-use crate::objects::{self, Object};
+use crate::{
+    dwarf::{self, Dumper, Family, Kind},
+    objects::{self, Object},
+};
 use base::{Context, Output, Result, facts};
 use elf::{ar::Archive, *};
 use std::{os::unix::ffi::OsStrExt, path::Path};
@@ -46,6 +49,9 @@ pub struct Request {
     /// Find symbols and relocations as a loader does.
     pub uses_dynamic: bool,
     pub dumps: Vec<(Selector, Dump)>,
+    pub dwarf: dwarf::Options,
+    /// Show every table of separate debug files too.
+    pub processes_links: bool,
     pub names_files: bool,
 }
 
@@ -64,6 +70,7 @@ impl Request {
             ]
             .contains(&true)
             || self.architecture
+            || !self.dwarf.is_empty()
             || !self.dumps.is_empty()
     }
 
@@ -89,13 +96,45 @@ impl Request {
             out.warn("it has no index, since it is not an archive");
         }
         let view = View::new(&elf, self.style);
+        self.headers(&view, out);
         self.tables(&view, out);
-        self.contents(&view, out);
+        if self.symbols
+            || self.unwind
+            || self.processes_links
+            || !self.dumps.is_empty()
+            || !self.dwarf.is_empty()
+        {
+            let storage = debug::Storage::default();
+            self.family(&Family::load(&elf, object.path, &storage, &self.dwarf, out), &view, out);
+        }
         self.last_tables(&view, out);
         Ok(())
     }
 
-    fn tables(&self, view: &View<'_>, out: &mut Output<'_>) {
+    fn family(&self, family: &Family<'_>, view: &View<'_>, out: &mut Output<'_>) {
+        let mut members = family.dumpers(&self.dwarf).peekable();
+        members.next().inspect(|(_, _, dumper)| self.contents(view, dumper, out));
+        if members.peek().is_none() {
+            return;
+        }
+        out.list("linked_files", |out| {
+            for (path, elf, dumper) in members {
+                let mut view = View::new(elf, self.style);
+                view.linked_as = Some(path);
+                out.object(|out| {
+                    facts!(out, "file": path);
+                    self.processes_links.then(|| self.headers(&view, out));
+                    self.contents(&view, &dumper, out);
+                    if self.processes_links {
+                        self.tables(&view, out);
+                        self.last_tables(&view, out);
+                    }
+                });
+            }
+        });
+    }
+
+    fn headers(&self, view: &View<'_>, out: &mut Output<'_>) {
         if self.header {
             view.header(out);
         }
@@ -103,6 +142,9 @@ impl Request {
         if self.sections {
             view.sections(self.header, out);
         }
+    }
+
+    fn tables(&self, view: &View<'_>, out: &mut Output<'_>) {
         if self.groups {
             view.groups(out);
         }
@@ -161,9 +203,11 @@ impl Request {
         }
     }
 
-    fn contents(&self, view: &View<'_>, out: &mut Output<'_>) {
-        let (elf, mut wanted) = (view.elf, Vec::new());
-        for (selector, dump) in &self.dumps {
+    fn contents(&self, view: &View<'_>, dumper: &Dumper<'_, '_>, out: &mut Output<'_>) {
+        let (elf, mut wanted) =
+            (view.elf, dumper.wanted().map(|index| (index, Dump::Debug)).collect::<Vec<_>>());
+        for (selector, dump) in self.dumps.iter().filter(|_| view.linked_as.is_none() || self.processes_links)
+        {
             let before = wanted.len();
             let is_selected = |&index: &usize| match selector {
                 Selector::Index(selected) => index == *selected,
@@ -185,15 +229,27 @@ impl Request {
         }
         out.list("dumps", |out| {
             for (index, dump) in wanted {
-                if let Err(error) = out.object(|out| self.dump(view, index, dump, out)) {
+                if let Err(error) = out.object(|out| self.dump(view, dumper, index, dump, out)) {
                     out.error(error);
                 }
             }
         });
     }
 
-    fn dump(&self, view: &View<'_>, index: usize, dump: Dump, out: &mut Output<'_>) -> Result<()> {
-        match (dump, view.elf.sections[index].kind) {
+    fn dump(
+        &self,
+        view: &View<'_>,
+        dumper: &Dumper<'_, '_>,
+        index: usize,
+        dump: Dump,
+        out: &mut Output<'_>,
+    ) -> Result<()> {
+        let section = &view.elf.sections[index];
+        match (dump, section.kind) {
+            (Dump::Debug, _) => dumper.section(index, out)?,
+            (Dump::Automatic, _) if Kind::of_section(view.elf.section_name(section)).is_some() => {
+                dumper.section(index, out)?
+            }
             (Dump::Strings, _) | (Dump::Automatic, SHT_STRTAB) => view.string_dump(index, out)?,
             (Dump::Automatic, SHT_SYMTAB | SHT_DYNSYM) => {
                 out.list("symbol_tables", |out| view.symbol_table(index, out))

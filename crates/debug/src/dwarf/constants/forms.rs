@@ -1,0 +1,52 @@
+//! How attribute values are stored.
+
+names! {
+    form_name: u32;
+    DW_FORM_addr = 0x1;
+    DW_FORM_block2 = 0x3;
+    DW_FORM_block4 = 0x4;
+    DW_FORM_data2 = 0x5;
+    DW_FORM_data4 = 0x6;
+    DW_FORM_data8 = 0x7;
+    DW_FORM_string = 0x8;
+    DW_FORM_block = 0x9;
+    DW_FORM_block1 = 0xa;
+    DW_FORM_data1 = 0xb;
+    DW_FORM_flag = 0xc;
+    DW_FORM_sdata = 0xd;
+    DW_FORM_strp = 0xe;
+    DW_FORM_udata = 0xf;
+    DW_FORM_ref_addr = 0x10;
+    DW_FORM_ref1 = 0x11;
+    DW_FORM_ref2 = 0x12;
+    DW_FORM_ref4 = 0x13;
+    DW_FORM_ref8 = 0x14;
+    DW_FORM_ref_udata = 0x15;
+    DW_FORM_indirect = 0x16;
+    DW_FORM_sec_offset = 0x17;
+    DW_FORM_exprloc = 0x18;
+    DW_FORM_flag_present = 0x19;
+    DW_FORM_strx = 0x1a;
+    DW_FORM_addrx = 0x1b;
+    DW_FORM_ref_sup4 = 0x1c;
+    DW_FORM_strp_sup = 0x1d;
+    DW_FORM_data16 = 0x1e;
+    DW_FORM_line_strp = 0x1f;
+    DW_FORM_ref_sig8 = 0x20;
+    DW_FORM_implicit_const = 0x21;
+    DW_FORM_loclistx = 0x22;
+    DW_FORM_rnglistx = 0x23;
+    DW_FORM_ref_sup8 = 0x24;
+    DW_FORM_strx1 = 0x25;
+    DW_FORM_strx2 = 0x26;
+    DW_FORM_strx3 = 0x27;
+    DW_FORM_strx4 = 0x28;
+    DW_FORM_addrx1 = 0x29;
+    DW_FORM_addrx2 = 0x2a;
+    DW_FORM_addrx3 = 0x2b;
+    DW_FORM_addrx4 = 0x2c;
+    DW_FORM_GNU_addr_index = 0x1f01;
+    DW_FORM_GNU_str_index = 0x1f02;
+    DW_FORM_GNU_ref_alt = 0x1f20;
+    DW_FORM_GNU_strp_alt = 0x1f21;
+}

@@ -1,0 +1,393 @@
+//! From an address to its source file, line, function and the calls that were inlined there.
+//!
+//! Where DWARF leaves a choice, such as between functions that share an address, the choice is GNU's.
+#![allow(non_upper_case_globals, reason = "the constants are spelt as in the specification")]
+
+mod functions;
+mod lines;
+mod names;
+mod symbols;
+
+use crate::{DebugFile, Part, Storage, dwarf::*, links};
+use base::spread;
+use elf::Elf;
+use functions::Functions;
+use lines::Lines;
+use std::{
+    borrow::Cow,
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+use symbols::Symbols;
+
+/// A line of source code. `line` is 0 if only the file is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Source<'l> {
+    pub file: Option<&'l [u8]>,
+    pub line: u32,
+    pub discriminator: u32,
+}
+
+/// A function, or one inlined copy of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Function<'l> {
+    pub name: Option<&'l [u8]>,
+    /// Whether `name` is the one that the linker knows.
+    pub is_linkage_name: bool,
+    /// Where its first range begins.
+    pub start: u64,
+    /// Tells it from every other in the file.
+    pub id: (usize, usize),
+}
+
+/// Where an inlined function was called, and from which function.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'l> {
+    pub source: Source<'l>,
+    pub caller: Function<'l>,
+}
+
+/// What is known of an address.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place<'l> {
+    pub source: Source<'l>,
+    /// The innermost function that DWARF gives.
+    pub function: Option<Function<'l>>,
+    /// The name and address of the nearest symbol, unless `function` has a linkage name.
+    pub symbol: Option<(&'l [u8], u64)>,
+}
+
+impl<'l> Place<'l> {
+    /// The best name for the code: the linkage name, or else the symbol's, or else the source's.
+    pub fn name(&self) -> Option<&'l [u8]> {
+        self.symbol.map(|symbol| symbol.0).or(self.function.and_then(|function| function.name))
+    }
+}
+
+/// A unit, and its tables once they have been needed.
+struct LazyUnit<'a> {
+    /// The index of its section.
+    section: usize,
+    header: UnitHeader<'a>,
+    unit: OnceLock<Option<Unit<'a>>>,
+    split: OnceLock<Option<Box<(Option<DebugFile<'a>>, Unit<'a>)>>>,
+    lines: OnceLock<Lines<'a>>,
+    functions: OnceLock<Functions>,
+}
+
+/// Each range of addresses, its unit, and the greatest end so far; sorted by start.
+type UnitMap = Vec<(Range<u64>, usize, u64)>;
+
+/// Reads only what questions need, and may be asked from many threads.
+///
+/// ```no_run
+/// # use elfwright_debug::{Lookup, Storage};
+/// let (path, storage) = (std::path::Path::new("a.out"), Storage::default());
+/// let input = base::Input::open(path).unwrap();
+/// let elf = elf::Elf::parse(&input).unwrap();
+/// let lookup = Lookup::new(&elf, Some(path), &storage);
+/// let line = lookup.at_address(0x1140).map(|place| place.source.line);
+/// ```
+pub struct Lookup<'a> {
+    elf: &'a Elf<'a>,
+    /// `elf` itself, or its separate debug file.
+    file: DebugFile<'a>,
+    path: Option<PathBuf>,
+    units: Vec<LazyUnit<'a>>,
+    supplement_units: Vec<LazyUnit<'a>>,
+    map: OnceLock<UnitMap>,
+    symbols: OnceLock<Symbols<'a>>,
+    variables: OnceLock<Vec<(u64, usize, usize)>>,
+    package: OnceLock<Option<(DebugFile<'a>, PackageIndex<'a>, Vec<UnitHeader<'a>>)>>,
+}
+
+fn lazy_units<'a>(file: &DebugFile<'a>) -> Vec<LazyUnit<'a>> {
+    let headers = file
+        .sections_of(Part::Info, false)
+        .flat_map(|index| unit_headers(file, index).flatten().map(move |it| (index, it)));
+    let lazy = |(section, header)| {
+        let (unit, split, lines, functions) = Default::default();
+        LazyUnit { section, header, unit, split, lines, functions }
+    };
+    headers.map(lazy).collect()
+}
+
+impl<'a> LazyUnit<'a> {
+    fn unit(&self, file: &DebugFile<'a>) -> Option<&Unit<'a>> {
+        self.unit.get_or_init(|| Unit::new(file, self.header, None).ok()).as_ref()
+    }
+}
+
+impl<'a> Lookup<'a> {
+    /// With a `path`, debug links and split units are followed to other files. Without one, no file is opened.
+    pub fn new(elf: &'a Elf<'a>, path: Option<&Path>, storage: &'a Storage) -> Self {
+        let own = DebugFile::new(Cow::Borrowed(elf), storage).placed();
+        let linked = path.filter(|_| own.part_index(Part::Info, false).is_none());
+        let linked = linked.and_then(|path| {
+            links::by_build_id(elf, storage).or_else(|| links::by_debug_link(elf, path, storage))
+        });
+        let (holder, mut file) =
+            linked.map_or((path.map(PathBuf::from), own), |(path, file)| (Some(path), file.placed()));
+        file.supplement = holder
+            .and_then(|path| links::supplement(&file.elf, &path, storage))
+            .map(|(_, file)| Box::new(file));
+        Self { path: path.map(PathBuf::from), ..Self::with_debug_file(elf, file) }
+    }
+
+    /// For `elf`, from the DWARF in `file`.
+    pub fn with_debug_file(elf: &'a Elf<'a>, file: DebugFile<'a>) -> Self {
+        file.prepare(&[Part::Info, Part::Abbrev, Part::Line, Part::Str, Part::RngLists, Part::Ranges]);
+        let (units, supplement_units) =
+            (lazy_units(&file), file.supplement.as_deref().map(lazy_units).unwrap_or_default());
+        let (path, map, symbols, variables, package) = Default::default();
+        Self { elf, file, path, units, supplement_units, map, symbols, variables, package }
+    }
+
+    pub fn has_dwarf(&self) -> bool {
+        !self.units.is_empty()
+    }
+
+    /// Whether threads would pay.
+    fn is_large(&self) -> bool {
+        self.file.part(Part::Info, false).len() > 100_000
+    }
+
+    fn map(&self) -> &UnitMap {
+        self.map.get_or_init(|| {
+            let (mut map, mut end) = (UnitMap::default(), 0);
+            let is_code = |lazy: &LazyUnit<'_>| lazy.header.type_offset.is_none();
+            spread(self.units.len(), self.units.len() > 64, |index| {
+                _ = is_code(&self.units[index]).then(|| self.units[index].unit(&self.file))
+            });
+            for (index, lazy) in self.units.iter().enumerate().filter(|(_, lazy)| is_code(lazy)) {
+                let (Some(unit), before) = (lazy.unit(&self.file), map.len()) else { continue };
+                functions::ranges(unit, &self.file, &self.file, &unit.root, |range| {
+                    map.push((range, index, 0))
+                });
+                if map.len() == before {
+                    map.extend(self.lines(index).extents().map(|range| (range, index, 0)));
+                }
+            }
+            map.sort_unstable_by_key(|entry| entry.0.start);
+            for entry in &mut map {
+                end = end.max(entry.0.end);
+                entry.2 = end;
+            }
+            map
+        })
+    }
+
+    /// The units that cover `address`, in file order.
+    fn units_at(&self, address: u64) -> impl Iterator<Item = usize> {
+        let ranges = self.map();
+        let below = &ranges[..ranges.partition_point(|entry| entry.0.start <= address)];
+        let covering = below
+            .iter()
+            .rev()
+            .take_while(move |entry| entry.2 > address)
+            .filter(move |entry| entry.0.end > address);
+        let next = move |after: Option<usize>| {
+            covering.clone().map(|entry| entry.1).filter(|&unit| Some(unit) > after).min()
+        };
+        let first = next(None);
+        // The search for a second unit is made only if the first had no answer.
+        let mut last = None;
+        std::iter::from_fn(move || {
+            last = if last.is_none() { first } else { next(last) };
+            last
+        })
+        .fuse()
+    }
+
+    /// Reads the tables for all of `addresses` on every core, which is faster than asking for one at a time.
+    pub fn prepare(&self, addresses: impl Iterator<Item = u64>) {
+        let mut units: Vec<_> = addresses.filter_map(|address| self.units_at(address).next()).collect();
+        units.sort_unstable_by_key(|&index| (std::cmp::Reverse(self.units[index].header.length), index));
+        units.dedup();
+        spread(units.len(), self.is_large(), |index| {
+            _ = (self.lines(units[index]), self.functions(units[index]))
+        });
+    }
+
+    fn lines(&self, index: usize) -> &Lines<'a> {
+        let lazy = &self.units[index];
+        lazy.lines.get_or_init(|| {
+            lazy.unit(&self.file).and_then(|unit| Lines::read(&self.file, unit)).unwrap_or_default()
+        })
+    }
+
+    fn functions(&self, index: usize) -> &Functions {
+        self.units[index].functions.get_or_init(|| {
+            self.full_unit(index)
+                .map(|(file, unit)| Functions::read(unit, file, &self.file))
+                .unwrap_or_default()
+        })
+    }
+
+    /// The unit that has the entries: for a skeleton its split unit, if that can be found.
+    fn full_unit(&self, index: usize) -> Option<(&DebugFile<'a>, &Unit<'a>)> {
+        let (lazy, skeleton) = (&self.units[index], self.units[index].unit(&self.file)?);
+        match lazy.split.get_or_init(|| self.find_split(skeleton).map(Box::new)).as_deref() {
+            Some((Some(file), unit)) => Some((file, unit)),
+            Some((None, unit)) => Some((&self.package.get()?.as_ref()?.0, unit)),
+            None => Some((&self.file, skeleton)),
+        }
+    }
+
+    /// The file is `None` if the unit is in the package.
+    fn find_split(&self, skeleton: &Unit<'a>) -> Option<(Option<DebugFile<'a>>, Unit<'a>)> {
+        let (path, id, (directory, name)) =
+            (self.path.as_ref()?, skeleton.split_id()?, skeleton.split_name(&self.file)?);
+        let headers = |file: &DebugFile<'a>| -> Vec<_> {
+            file.sections_of(Part::Info, true).flat_map(|index| unit_headers(file, index).flatten()).collect()
+        };
+        let package = self.package.get_or_init(|| {
+            let file = links::split_file(path.with_added_extension("dwp"), self.file.storage)?;
+            let (index, headers) = (PackageIndex::parse(&file, Part::CuIndex)?, headers(&file));
+            Some((file, index, headers))
+        });
+        let packaged = package.as_ref().and_then(|(file, index, headers)| {
+            let offset = index.part(index.row_of(id)?, Part::Info)?.0 as usize;
+            Unit::new(file, headers[headers.binary_search_by_key(&offset, |it| it.offset).ok()?], Some(index))
+                .ok()
+        });
+        let named = links::split_path(directory, name);
+        let beside = named.file_name().map(|name| path.with_file_name(name));
+        let (file, mut unit) = packaged.map(|unit| (None, unit)).or_else(|| {
+            [named]
+                .into_iter()
+                .chain(beside)
+                .filter_map(|path| links::split_file(path, self.file.storage))
+                .find_map(|file| {
+                    let unit = headers(&file)
+                        .into_iter()
+                        .filter_map(|it| Unit::new(&file, it, None).ok())
+                        .find(|it| it.split_id() == Some(id))?;
+                    Some((Some(file), unit))
+                })
+        })?;
+        unit.adopt(skeleton);
+        Some((file, unit))
+    }
+
+    /// In the first loaded section that holds `address` and of which anything is known there.
+    pub fn at_address(&self, address: u64) -> Option<Place<'_>> {
+        let holders = self
+            .elf
+            .sections
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.has(elf::SHF_ALLOC) && it.contains(address));
+        holders.into_iter().find_map(|(index, section)| self.find(index, address - section.address))
+    }
+
+    /// The address by which DWARF knows `offset` in section `section`.
+    pub fn address_of(&self, section: usize, offset: u64) -> u64 {
+        let start = if self.elf.is_relocatable() {
+            self.file.section_address(section)
+        } else {
+            self.elf.sections[section].address
+        };
+        start.wrapping_add(offset)
+    }
+
+    /// What is at `offset` in section `section`.
+    pub fn find(&self, section: usize, offset: u64) -> Option<Place<'_>> {
+        let (header, address) = (self.elf.sections.get(section)?, self.address_of(section, offset));
+        let symbols = || self.symbols.get_or_init(|| Symbols::read(self.elf, &self.file.elf));
+        let data = if header.has(elf::SHF_EXECINSTR) { None } else { symbols().exactly(section, offset) };
+        let mut place = match data {
+            Some(name) => self
+                .definition(section, offset, name, false)
+                .map(|source| Place { source, ..Place::default() }),
+            None => self.units_at(address).find_map(|unit| {
+                let (source, function) = (self.lines(unit).find(address), self.functions(unit).at(address));
+                let place = || Place {
+                    source: source.unwrap_or_default(),
+                    function: function.map(|it| self.function(unit, it)),
+                    symbol: None,
+                };
+                (source.is_some() || function.is_some()).then(place)
+            }),
+        };
+        if place.and_then(|it| it.function).is_none_or(|it| !it.is_linkage_name)
+            && let Some(symbol) = symbols().nearest(section, offset)
+        {
+            let place = place.get_or_insert_default();
+            place.symbol = Some((symbol.name, self.address_of(section, symbol.offset)));
+            place.source.file = place.source.file.or(symbol.file);
+        }
+        place
+    }
+
+    fn function(&self, unit: usize, index: usize) -> Function<'_> {
+        let record = &self.functions(unit).all[index];
+        let description = self.describe(unit, record.entry);
+        Function {
+            name: description.name,
+            is_linkage_name: description.is_linkage_name,
+            start: record.start,
+            id: (unit, index),
+        }
+    }
+
+    /// The calls through which `function` was inlined, from the innermost out.
+    pub fn calls(&self, function: &Function<'_>) -> impl Iterator<Item = Call<'_>> + use<'_, 'a> {
+        let (unit, mut index) = function.id;
+        std::iter::from_fn(move || {
+            let record = &self.functions(unit).all[index];
+            index = record.caller?;
+            let source = Source {
+                file: record.call_file.map(|file| self.lines(unit).path(file)),
+                line: record.call_line,
+                discriminator: 0,
+            };
+            Some(Call { source, caller: self.function(unit, index) })
+        })
+    }
+
+    /// Where the function or variable whose symbol is `name` is declared.
+    pub fn definition(
+        &self,
+        section: usize,
+        offset: u64,
+        name: &[u8],
+        is_function: bool,
+    ) -> Option<Source<'_>> {
+        let address = self.address_of(section, offset);
+        let source = |unit: usize, entry: usize| {
+            let description = self.describe(unit, entry);
+            let source = Source {
+                file: description.file.map(|(unit, file)| self.lines(unit).path(file)),
+                line: description.line,
+                discriminator: 0,
+            };
+            memchr::memmem::find(name, description.name?).and(source.file).map(|_| source)
+        };
+        if is_function {
+            return self.units_at(address).find_map(|unit| {
+                let all = &self.functions(unit).all;
+                let enclosing =
+                    std::iter::successors(self.functions(unit).at(address), |&index| all[index].caller);
+                enclosing.into_iter().find_map(|index| source(unit, all[index].entry))
+            });
+        }
+        let variables = self.variables.get_or_init(|| {
+            let of_unit =
+                |index| self.full_unit(index).map(|(_, unit)| functions::variables(unit)).unwrap_or_default();
+            let found = spread(self.units.len(), self.is_large(), of_unit).into_iter().enumerate();
+            let mut all: Vec<_> = found
+                .flat_map(|(unit, found)| {
+                    found.into_iter().map(move |(address, entry)| (address, unit, entry))
+                })
+                .collect();
+            all.sort_unstable();
+            all
+        });
+        let from = &variables[variables.partition_point(|variable| variable.0 < address)..];
+        from.iter()
+            .take_while(|variable| variable.0 == address)
+            .find_map(|&(_, unit, entry)| source(unit, entry))
+    }
+}
