@@ -228,6 +228,13 @@ impl Arguments {
 }
 
 fn one_dash_long(table: &'static [Opt], word: &OsStr) -> Option<(&'static Opt, Option<OsString>)> {
+    // LLVM's tools also take `--DNAME=VALUE` for `-DNAME=VALUE`.
+    if let Some(definition @ [_, ..]) = word.as_bytes().strip_prefix(b"--D") {
+        return Some((
+            table.iter().find(|option| option.has_short('D'))?,
+            Some(OsStr::from_bytes(definition).into()),
+        ));
+    }
     let mut parts = word.as_bytes().strip_prefix(b"-")?.splitn(2, |&byte| byte == b'=');
     let name = parts.next()?;
     let option = table.iter().find(|option| option.longs().any(|long| long.as_bytes() == name))?;

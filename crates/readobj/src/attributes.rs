@@ -22,9 +22,16 @@ impl File<'_> {
         };
         let show = |p: &mut Printer<'_, '_>, section: &Section| {
             let data = self.elf.section_data(section)?;
-            p.hex("FormatVersion", *data.first().context("it is empty")?);
-            for (subsection, number) in vendors(data, self.elf.encoding.endian)?.zip(1..) {
-                let (subsection, mut outcome) = (subsection?, Ok(()));
+            let mut reader = self.elf.encoding.reader(data);
+            let version = reader.u8().context("it is empty")?;
+            p.hex("FormatVersion", version);
+            if version != b'A' {
+                bail!("its version is not known");
+            }
+            for (subsection, number) in
+                std::iter::from_fn(|| (!reader.is_empty()).then(|| subsection(&mut reader))).zip(1..)
+            {
+                let (subsection, mut outcome) = (subsection.context("a subsection is cut short")?, Ok(()));
                 p.object(format!("Section {number}"), |p| {
                     p.number("SectionLength", subsection.length);
                     outcome = if vendor.is_empty() {
@@ -44,6 +51,13 @@ impl File<'_> {
             }
         });
     }
+}
+
+/// As in LLVM, and unlike [`vendors`], the vendor's name may run past the stated length.
+fn subsection<'a>(reader: &mut Reader<'a>) -> Option<Vendor<'a>> {
+    let (length, name) = (reader.u32()?, reader.c_string()?);
+    let content = reader.take(u64::from(length.checked_sub(4)?).saturating_sub(name.len() as u64 + 1))?;
+    Some(Vendor { name, length, content })
 }
 
 fn scopes(p: &mut Printer<'_, '_>, subsection: Vendor<'_>, vendor: &str, rows: &[Row]) -> Result<()> {

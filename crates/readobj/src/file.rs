@@ -206,14 +206,11 @@ impl<'a> File<'a> {
     pub fn functions_at(&self, value: u64, section: Option<u32>) -> Vec<u32> {
         let table = &self.static_symbols.table;
         let functions = self.functions.get_or_init(|| {
-            let defined = table
-                .iter()
-                .enumerate()
-                .filter(|(_, symbol)| symbol.kind() == STT_FUNC && !symbol.is_undefined());
+            let all = table.iter().enumerate().filter(|(_, symbol)| symbol.kind() == STT_FUNC);
             let key = |(index, symbol): (usize, Symbol)| {
                 (symbol.value, table.section_of(index, &symbol).unwrap_or(0), index as u32)
             };
-            let mut functions: Vec<_> = defined.map(key).collect();
+            let mut functions: Vec<_> = all.map(key).collect();
             functions.sort_unstable();
             functions
         });
@@ -227,12 +224,15 @@ impl<'a> File<'a> {
         indexes
     }
 
-    /// Like [`Self::functions_at`], where the low bit of a symbol may mark Thumb or microMIPS code.
+    /// Like [`Self::functions_at`] for defined functions, where the low bit of a symbol may mark Thumb or microMIPS code.
     pub fn functions_starting_at(&self, address: u64, section: Option<u32>) -> Vec<u32> {
         let mut indexes = self.functions_at(address, section);
         if matches!(self.elf.machine(), EM_ARM | EM_MIPS) && address & 1 == 0 {
             indexes.extend(self.functions_at(address | 1, section));
         }
+        indexes.retain(|&index| {
+            self.static_symbols.table.get(index as usize).is_some_and(|symbol| !symbol.is_undefined())
+        });
         indexes
     }
 }

@@ -54,7 +54,7 @@ impl File<'_> {
         if header.machine == EM_AMDGPU && encoding.endian == Endian::Little {
             architecture = match header.flags as u8 {
                 0x01..=0x10 => "r600",
-                0x20..=0x5a => "amdgcn",
+                0x20..=0x5f => "amdgcn",
                 _ => architecture,
             };
         }

@@ -52,7 +52,10 @@ fn describe(kind: u32, data: &[u8], elf: &Elf<'_>) -> String {
         (2, _) if data.is_empty() => return "no copy on protected".into(),
         (2, _) => return format!("no copy on protected {corrupt}"),
         (0xc000_0001, _) => {
-            return format!("    AArch64 PAuth ABI core info: {}", pointer_authentication(data, elf.encoding));
+            return format!(
+                "    AArch64 PAuth ABI core info: {}",
+                pointer_authentication(data, elf.encoding)
+            );
         }
         (0xc000_0000, EM_AARCH64) => ("aarch64 feature", &["BTI", "PAC", "GCS"]),
         (0xc000_0000, EM_RISCV) => ("RISC-V feature", &["ZICFILP-unlabeled", "ZICFISS", "ZICFILP-func-sig"]),

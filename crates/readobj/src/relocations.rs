@@ -168,7 +168,11 @@ impl<'a> File<'a> {
                 else {
                     continue;
                 };
-                let table = &self.dynamic_symbols.table;
+                let mut table = self.dynamic_symbols.table;
+                // Without sections or a hash table, nothing says how many symbols there are.
+                if table.is_empty() {
+                    table.symbols = Table::new(self.loaded(DT_SYMTAB).unwrap_or_default(), self.elf.encoding);
+                }
                 self.relocation_list(p, &entries, &self.dynamic_symbols, |p, index| {
                     let name = table.get(index).and_then(|symbol| table.strings.get(symbol.name));
                     if name.is_none() {

@@ -84,7 +84,14 @@ impl<'a> File<'a> {
             p.hex("Value", symbol.value);
             p.number("Size", symbol.size);
             p.constant("Binding", SYMBOL_BINDINGS.llvm(symbol.binding(), machine), symbol.binding());
-            p.constant("Type", SYMBOL_TYPES.llvm(symbol.kind(), machine), symbol.kind());
+            let reserved = match symbol.kind() {
+                7..=9 => Some("Unknown"),
+                11 if machine == EM_AMDGPU => None,
+                11 | 12 => Some("OS Specific"),
+                13.. => Some("Proc Specific"),
+                _ => None,
+            };
+            p.constant("Type", SYMBOL_TYPES.llvm(symbol.kind(), machine).or(reserved), symbol.kind());
             if symbol.other == 0 && !p.is_json() {
                 p.number("Other", 0u8);
             } else {

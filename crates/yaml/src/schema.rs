@@ -106,10 +106,7 @@ impl Value<'_> {
 
     /// The meaning of this word among `choices`, if it is one of them.
     pub fn one_of<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
-        choices
-            .iter()
-            .find(|(name, _)| self.text().is_ok_and(|text| text == name.as_bytes()))
-            .map(|(_, meaning)| *meaning)
+        choices.iter().find(|(name, _)| self.scalar() == Some(name.as_bytes())).map(|(_, meaning)| *meaning)
     }
 
     pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {

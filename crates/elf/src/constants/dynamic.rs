@@ -37,11 +37,11 @@ crate::constants! {
     DF_1_SYMINTPOSE = 0x800000;
     DF_1_GLOBAUDIT = 0x1000000;
     DF_1_SINGLETON = 0x2000000;
-    DF_1_STUB = 0x4000000;
+    DF_1_STUB = 0x4000000 llvm "";
     DF_1_PIE = 0x8000000;
-    DF_1_KMOD = 0x10000000;
-    DF_1_WEAKFILTER = 0x20000000;
-    DF_1_NOCOMMON = 0x40000000;
+    DF_1_KMOD = 0x10000000 llvm "";
+    DF_1_WEAKFILTER = 0x20000000 llvm "";
+    DF_1_NOCOMMON = 0x40000000 llvm "";
 }
 
 crate::constants! {

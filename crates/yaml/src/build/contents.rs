@@ -57,6 +57,11 @@ impl<'a> Builder<'a> {
             SHT_GNU_verdef => header.info = info.or(self.write_definitions(list)?)?,
             SHT_GNU_verneed => header.info = info.or(self.write_dependencies(list)?)?,
             SHT_GNU_versym => self.write_numbers::<u16>(list)?,
+            // LLVM follows this section's `Content` with a copy that belongs to no section.
+            SHT_SYMTAB_SHNDX if has_bytes => {
+                self.out.data.extend_from_within(start - header.size as usize..);
+                return Ok(());
+            }
             SHT_SYMTAB_SHNDX => self.write_numbers::<u32>(list)?,
             SHT_HASH => self.write_hash(section)?,
             SHT_GNU_HASH => self.write_gnu_hash(section)?,

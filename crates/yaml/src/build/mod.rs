@@ -86,7 +86,17 @@ impl<'a> Builder<'a> {
         let (header, encoding, names_section) = header::read(file_header)?;
         let dwarf = Dwarf::read(dwarf, encoding)?;
         let is_old_dialect = symbols.is_mapping() || !document.has_marker && !symbols.is_given();
-        let symbols = [Symbols::read(symbols, is_old_dialect)?, Symbols::read(dynamic_symbols, false)?];
+        // The older dialect always had a symbol table, and relocation sections linked to it by name.
+        let mentions_table = |key| {
+            Ok::<_, Error>(
+                sections
+                    .items()?
+                    .filter_map(|item| item.field(key).ok())
+                    .any(|value| value.one_of(&[(".symtab", ())]).is_some()),
+            )
+        };
+        let implies_table = is_old_dialect && mentions_table("Link")? && !mentions_table("Name")?;
+        let symbols = [Symbols::read(symbols, implies_table)?, Symbols::read(dynamic_symbols, false)?];
         let mut chunks = Chunks::read(sections, header.machine, names_section, &symbols, &dwarf)?;
         let segments = segments::read(segments, header.machine, &mut chunks)?;
         let strings = StringTables::collect(&chunks, &symbols)?;

@@ -150,6 +150,8 @@ impl<'a> Builder<'a> {
         }
         if kind == SHT_CREL && list.is_given() {
             packed::write_crel(&compact, &mut self.out, encoding);
+            // As in LLVM, the limit must leave room for the last number at its longest, which is ten bytes.
+            self.check_size(9, list)?;
         }
         Ok(())
     }

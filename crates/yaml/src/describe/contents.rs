@@ -41,7 +41,9 @@ impl<'a> Describer<'a> {
         if is_described == Some(false)
             || is_described.is_none() && !data.is_empty() && !self.dwarf.describes(name)
         {
-            yaml.bytes("Content", data);
+            // LLVM prints this key of a block map twice.
+            let copies = if section.kind == SHT_LLVM_BB_ADDR_MAP && !self.plan.is_exact { 2 } else { 1 };
+            (0..copies).for_each(|_| yaml.bytes("Content", data));
         }
         let has_numeric_info =
             is_described.is_none() || section.kind == SHT_PROGBITS || !self.has_entries(section.kind);

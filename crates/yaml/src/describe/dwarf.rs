@@ -123,7 +123,12 @@ impl<'a> Dwarf<'a> {
             let index = plan.order().find(|&index| *labels.sections[index] == *name.as_bytes())?;
             let (section, is_names) = (&elf.sections[index], index == elf.section_names_index() as usize);
             let is_bytes = crate::schema::is_plain(section.kind, elf.machine()) && !is_names;
-            Some((index, is_bytes.then(|| elf.uncompressed(section).ok())??))
+            // Of several sections with this name, LLVM reads the last.
+            let index = elf
+                .sections
+                .iter()
+                .rposition(|section| is_bytes && elf.section_name(section) == name.as_bytes())?;
+            Some((index, elf.uncompressed(&elf.sections[index]).ok()?))
         };
         let reader = |data| Reader::new(data, elf.encoding.endian);
         let (address_ranges, ranges) = (content(".debug_aranges"), content(".debug_ranges"));

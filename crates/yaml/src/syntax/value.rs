@@ -147,7 +147,7 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
-    fn scalar(self) -> Option<&'a [u8]> {
+    pub fn scalar(self) -> Option<&'a [u8]> {
         let Node { kind, offset, size } = self.node();
         match kind {
             _ if self.missing.is_some() => None,
