@@ -1,7 +1,8 @@
 //! GNU's objdump and c++filt.
 
+mod command;
 mod cxxfilt;
 
 use crate::tool::Tool;
 
-pub const TOOLS: &[Tool] = &[cxxfilt::TOOL];
+pub const TOOLS: &[Tool] = &[command::TOOL, cxxfilt::TOOL];

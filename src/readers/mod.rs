@@ -16,18 +16,19 @@ use std::{path::Path, process::ExitCode};
 
 pub const TOOLS: &[Tool] = &[readelf::TOOL, nm::TOOL, size::TOOL, strings::TOOL, addr2line::TOOL];
 
-const DEMANGLE: Opt = Opt::optional("--demangle", "STYLE", "As -C, in a style: auto, gnu-v3, rust or none");
-const DEMANGLE_SHORT: Opt = Opt::flag("-C", "Demangle names");
+pub const DEMANGLE: Opt =
+    Opt::optional("--demangle", "STYLE", "As -C, in a style: auto, gnu-v3, rust or none");
+pub const DEMANGLE_SHORT: Opt = Opt::flag("-C", "Demangle names");
 const NO_DEMANGLE: Opt = Opt::flag("--no-demangle", "Leave names mangled (the default)");
-const RECURSE_LIMIT: Opt =
+pub const RECURSE_LIMIT: Opt =
     Opt::flag("--recurse-limit --recursion-limit", "Leave very long names mangled (the default)");
-const NO_RECURSE_LIMIT: Opt =
+pub const NO_RECURSE_LIMIT: Opt =
     Opt::flag("--no-recurse-limit --no-recursion-limit", "Demangle very long names too");
-const JSON: Opt = Opt::flag("--json", "Print the same facts as JSON");
+pub const JSON: Opt = Opt::flag("--json", "Print the same facts as JSON");
 const TARGET_HELP: &str = "Ignored: the file says what it is";
-const UNICODE_HELP: &str = "Show UTF-8 as default, locale, escape, hex, highlight or invalid";
+pub const UNICODE_HELP: &str = "Show UTF-8 as default, locale, escape, hex, highlight or invalid";
 
-fn demangling(arguments: &Arguments) -> Result<Option<demangle::Options>> {
+pub fn demangling(arguments: &Arguments) -> Result<Option<demangle::Options>> {
     let (mut is_wanted, mut options) = (false, demangle::Options::default());
     for given in arguments.iter() {
         match given.name {
@@ -42,7 +43,7 @@ fn demangling(arguments: &Arguments) -> Result<Option<demangle::Options>> {
     Ok(is_wanted.then_some(options))
 }
 
-fn unicode(arguments: &Arguments) -> Result<Unicode> {
+pub fn unicode(arguments: &Arguments) -> Result<Unicode> {
     arguments.last("unicode").map_or(Ok(Unicode::Default), |given| given.choice(Unicode::NAMES))
 }
 
@@ -55,7 +56,7 @@ fn print(tool: &Tool, arguments: &Arguments, view: impl FnOnce(&mut Output<'_>))
 }
 
 /// The operands, or `default` if there are none.
-fn paths<'a>(arguments: &'a Arguments, default: &'a str) -> Vec<&'a Path> {
+pub fn paths<'a>(arguments: &'a Arguments, default: &'a str) -> Vec<&'a Path> {
     let default = arguments.operands.is_empty().then_some(Path::new(default));
     arguments.operands.iter().map(Path::new).chain(default).collect()
 }

@@ -1,7 +1,9 @@
 //! What each machine's ABI says.
 
 mod data;
+mod plt;
 mod symbols;
 
 pub use data::{DataField, Operation, Width, data_field, relocate};
+pub use plt::{PltEntry, plt_entries};
 pub use symbols::{is_special_symbol, symbol_address};

@@ -16,13 +16,14 @@ const SMALLEST_PARALLEL: usize = 256 << 10;
 pub struct Object<'a> {
     pub path: &'a Path,
     pub member: Option<&'a [u8]>,
+    pub header: Option<ar::Header<'a>>,
     pub is_thin: bool,
     pub data: &'a [u8],
 }
 
 impl<'a> Object<'a> {
     pub fn file(path: &'a Path, data: &'a [u8]) -> Self {
-        Self { path, member: None, is_thin: false, data }
+        Self { path, member: None, header: None, is_thin: false, data }
     }
 
     pub fn path_bytes(&self) -> &'a [u8] {
@@ -83,7 +84,13 @@ pub fn with_member<T>(
     member: &Member<'_>,
     view: impl FnOnce(&Object<'_>) -> T,
 ) -> Result<T> {
-    let object = Object { path, member: Some(member.name), is_thin: archive.is_thin, data: member.data };
+    let object = Object {
+        path,
+        member: Some(member.name),
+        header: Some(member.header),
+        is_thin: archive.is_thin,
+        data: member.data,
+    };
     if !archive.is_thin {
         return Ok(view(&object));
     }

@@ -11,7 +11,7 @@ use crate::{
 };
 use base::{Output, Result, row};
 use elf::{ar::Archive, *};
-use entry::Entry;
+pub use entry::Entry;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -188,7 +188,7 @@ impl View<'_> {
     }
 }
 
-fn abi_flags(flags: &MipsAbiFlags, text: &mut Text) {
+pub fn abi_flags(flags: &MipsAbiFlags, text: &mut Text) {
     write!(text, "\nMIPS ABI Flags Version: {}\n\nISA: MIPS{}", flags.version, flags.isa_level);
     if flags.isa_revision > 1 {
         text.byte(b'r').dec(flags.isa_revision);

@@ -33,6 +33,7 @@ mod versions;
 
 pub(crate) use contents::hex_lines;
 pub use machine_flags::machine_flags;
+pub use mips::abi_flags as mips_abi_flags;
 pub use request::{Dump, Request, Selector};
 pub(crate) use symbols::unnamed_info;
 

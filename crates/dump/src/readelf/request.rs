@@ -280,7 +280,8 @@ fn archive_index(path: &Path, archive: &Archive<'_>, out: &mut Output<'_>) -> Re
             let member = archive
                 .member_at(offset)
                 .with_context(|| format!("the index names offset {offset:#x}, where no member is"))?;
-            let object = Object { path, member: Some(member.name), is_thin: archive.is_thin, data: &[] };
+            let object =
+                Object { header: None, path, member: Some(member.name), is_thin: archive.is_thin, data: &[] };
             out.str("Contents of binary ")
                 .str(object.qualified_name())
                 .str(" at offset 0x")

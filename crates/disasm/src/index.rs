@@ -1,0 +1,121 @@
+//! Which symbol names an address.
+
+use crate::symbols::{Entry, Home, Origin};
+use arch::PltEntry;
+use elf::*;
+use std::cmp::Reverse;
+
+pub struct Index<'a> {
+    /// By address, and at one address from the best name to the worst.
+    pub labels: Vec<Entry<'a>>,
+    addresses: Vec<u64>,
+    /// Indexes into `labels`, in that order, for each section.
+    by_section: Vec<Vec<u32>>,
+    /// Whether the file has no usable symbol at all, not even a mapping symbol.
+    pub is_empty: bool,
+}
+
+/// The static symbols, or else the dynamic ones, that lie at some address.
+pub fn placed_symbols<'a>(elf: &Elf<'a>, shift: u64) -> Vec<Entry<'a>> {
+    let statics = elf.symbols(SHT_SYMTAB).ok().filter(|table| table.len() > 1);
+    let is_dynamic = statics.is_none();
+    let Some(table) = statics.or_else(|| elf.symbols(SHT_DYNSYM).ok()) else { return Vec::new() };
+    let is_useful = |entry: &Entry<'_>| {
+        let names_table = entry.name.starts_with(b".plt") || entry.name.starts_with(b".got");
+        !entry.name.is_empty() && (names_table || !matches!(entry.kind, STT_SECTION | STT_FILE))
+    };
+    (1..table.len())
+        .filter_map(|index| Entry::read(elf, &table, index, is_dynamic, shift))
+        .filter(|entry| is_useful(entry) && !matches!(entry.home, Home::Undefined | Home::Common))
+        .collect()
+}
+
+pub fn plt_symbols<'a>(
+    elf: &Elf<'_>,
+    entries: &'a [PltEntry],
+    shift: u64,
+) -> impl Iterator<Item = Entry<'a>> {
+    let table = elf.symbols(SHT_DYNSYM).ok();
+    entries.iter().map(move |entry| {
+        let target =
+            table.as_ref().and_then(|table| table.get(entry.symbol as usize)).filter(|_| entry.symbol != 0);
+        Entry {
+            name: &entry.name,
+            address: entry.address.wrapping_add(shift),
+            size: 0,
+            home: Home::Section(entry.section as u32),
+            origin: Origin::Synthetic,
+            kind: target.map_or(STT_NOTYPE, |symbol| symbol.kind()),
+            binding: STB_GLOBAL,
+            is_thumb: false,
+        }
+    })
+}
+
+/// Functions before objects before the rest, global before weak before local, large before small.
+fn rank<'a>(entry: &Entry<'a>) -> impl Ord + use<'a> {
+    let names_file = entry.name.len() > 2 && (entry.name.ends_with(b".o") || entry.name.ends_with(b".a"));
+    let kind = (entry.kind == STT_SECTION, entry.kind != STT_FUNC, !entry.is_object());
+    let binding = (entry.binding == STB_LOCAL, !entry.is_global());
+    (names_file, kind, binding, Reverse(entry.size), entry.name.starts_with(b"."), entry.name)
+}
+
+impl<'a> Index<'a> {
+    pub fn new(elf: &Elf<'_>, symbols: &[Entry<'a>]) -> Self {
+        let usable = symbols.iter().zip(0u32..).filter(|(entry, _)| entry.is_label(elf.machine()));
+        let mut order: Vec<(u64, u32)> = usable.map(|(entry, index)| (entry.address, index)).collect();
+        order.sort_unstable_by_key(|&(address, _)| address);
+        for peers in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|peers| peers.len() > 1) {
+            peers.sort_by_cached_key(|&(_, index)| (rank(&symbols[index as usize]), index));
+        }
+        let labels: Vec<Entry<'a>> = order.iter().map(|&(_, index)| symbols[index as usize]).collect();
+        let mut by_section = vec![Vec::new(); elf.sections.len()];
+        for (entry, index) in labels.iter().zip(0..) {
+            if let Home::Section(section) = entry.home
+                && let Some(members) = by_section.get_mut(section as usize)
+            {
+                members.push(index);
+            }
+        }
+        Self {
+            addresses: order.iter().map(|pair| pair.0).collect(),
+            labels,
+            by_section,
+            is_empty: symbols.is_empty(),
+        }
+    }
+
+    pub fn of_section(&self, section: usize) -> &[u32] {
+        &self.by_section[section]
+    }
+
+    /// The place in [`Self::of_section`] of the best symbol at or before `address`, or else of the first one.
+    #[inline]
+    pub fn place_in_section(&self, section: usize, address: u64) -> Option<usize> {
+        let (members, address_of) = (self.of_section(section), |index: &u32| self.addresses[*index as usize]);
+        let last = members.partition_point(|index| address_of(index) <= address).saturating_sub(1);
+        let found = address_of(members.get(last)?);
+        Some(if last > 0 && address_of(&members[last - 1]) == found {
+            members.partition_point(|index| address_of(index) < found)
+        } else {
+            last
+        })
+    }
+
+    pub fn in_section(&self, section: usize, address: u64) -> Option<usize> {
+        self.place_in_section(section, address).map(|place| self.of_section(section)[place] as usize)
+    }
+
+    /// The best symbol at or before `address`, or else the first. Among equals, those of `section` win.
+    #[inline]
+    pub fn anywhere(&self, section: usize, address: u64) -> Option<usize> {
+        let last = self.addresses.partition_point(|&known| known <= address).saturating_sub(1);
+        let found = *self.addresses.get(last)?;
+        if last == 0 && self.addresses.get(1) != Some(&found) || last > 0 && self.addresses[last - 1] != found
+        {
+            return Some(last);
+        }
+        let local = self.in_section(section, found).filter(|&index| self.addresses[index] == found);
+        local.or_else(|| Some(self.addresses.partition_point(|&known| known < found)))
+    }
+}

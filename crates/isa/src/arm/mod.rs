@@ -1,0 +1,190 @@
+//! Arm and Thumb. The tables list each instruction without its condition, which is added here.
+
+mod addresses;
+mod blocks;
+mod operands;
+mod status;
+mod vectors;
+
+pub use blocks::Blocks;
+pub use vectors::byte_mask;
+
+use crate::{ArmProfile, Instruction, Mode, Setup, table::Table};
+use base::{Endian, Reader};
+use blocks::Predication;
+use operands::Operand;
+
+static ARM: Table<Operand> = include!(concat!(env!("OUT_DIR"), "/arm.rs"));
+static THUMB: Table<Operand> = include!(concat!(env!("OUT_DIR"), "/thumb.rs"));
+static MVE: Table<Operand> = include!(concat!(env!("OUT_DIR"), "/mve.rs"));
+
+const CONDITIONS: [&str; 16] =
+    ["eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "<und>"];
+const ALWAYS: u32 = 0xe000_0000;
+
+macro_rules! registers {
+    ($($names:literal)*) => { [$($names,)*] };
+}
+pub const GCC_REGISTERS: [&str; 16] =
+    registers!("r0" "r1" "r2" "r3" "r4" "r5" "r6" "r7" "r8" "r9" "sl" "fp" "ip" "sp" "lr" "pc");
+
+pub fn register_names(option: &str) -> Option<&'static [&'static str; 16]> {
+    Some(match option.strip_prefix("reg-names-")? {
+        "gcc" => &GCC_REGISTERS,
+        "raw" => {
+            &registers!("r0" "r1" "r2" "r3" "r4" "r5" "r6" "r7" "r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15")
+        }
+        "std" => {
+            &registers!("r0" "r1" "r2" "r3" "r4" "r5" "r6" "r7" "r8" "r9" "r10" "r11" "r12" "sp" "lr" "pc")
+        }
+        "apcs" => {
+            &registers!("a1" "a2" "a3" "a4" "v1" "v2" "v3" "v4" "v5" "v6" "sl" "fp" "ip" "sp" "lr" "pc")
+        }
+        "atpcs" => {
+            &registers!("a1" "a2" "a3" "a4" "v1" "v2" "v3" "v4" "v5" "v6" "v7" "v8" "IP" "SP" "LR" "PC")
+        }
+        "special-atpcs" => {
+            &registers!("a1" "a2" "a3" "a4" "v1" "v2" "v3" "WR" "v5" "SB" "SL" "FP" "IP" "SP" "LR" "PC")
+        }
+        _ => return None,
+    })
+}
+
+pub struct Features {
+    /// Every table has just the feature `v8`.
+    tables: u128,
+    has_mve: bool,
+}
+
+impl Features {
+    pub fn new(profile: ArmProfile) -> Self {
+        Self { tables: (profile != ArmProfile::UpToV7).into(), has_mve: profile == ArmProfile::V8M }
+    }
+}
+
+/// A 32-bit Thumb instruction has its first half on top.
+#[inline]
+pub fn fetch(bytes: &[u8], mode: Mode, order: Endian) -> Option<u32> {
+    let mut reader = Reader::new(bytes, order);
+    if mode != Mode::Thumb {
+        return reader.u32();
+    }
+    let first = u32::from(reader.u16()?);
+    if first < 0xe800 { Some(first) } else { Some(first << 16 | u32::from(reader.u16()?)) }
+}
+
+#[inline]
+pub fn length(word: u32, mode: Mode) -> usize {
+    if mode == Mode::Thumb && word >> 16 == 0 { 2 } else { 4 }
+}
+
+struct Context<'a> {
+    /// As the table has it.
+    word: u32,
+    address: u64,
+    is_thumb: bool,
+    registers: &'a [&'static str; 16],
+    predication: Predication,
+    notes: Notes,
+}
+
+/// What operands have to say about the rest of the line.
+#[derive(Default)]
+struct Notes {
+    /// Repeated in hexadecimal after the instruction, unless it is small.
+    value: i64,
+    is_unpredictable: bool,
+    is_obsolete: bool,
+    /// The mnemonic takes no condition.
+    is_unconditional: bool,
+}
+
+#[inline]
+pub fn decode(
+    raw: u32,
+    is_thumb: bool,
+    address: u64,
+    mut predication: Predication,
+    features: &Features,
+    setup: &Setup,
+    out: &mut Instruction,
+) {
+    let (table, word) = match raw >> 24 {
+        0..0xe0 if !is_thumb => {
+            predication.condition = Some(raw as usize >> 28);
+            (&ARM, raw & !0xf000_0000 | ALWAYS)
+        }
+        _ if !is_thumb => (&ARM, raw),
+        0xec..=0xef | 0xfc..=0xff if features.has_mve => (&MVE, raw),
+        0xef | 0xff => (&ARM, 0xf200_0000 | raw >> 4 & 1 << 24 | raw & 0x00ff_ffff),
+        0xf9 if raw & 1 << 20 == 0 => (&ARM, 0xf400_0000 | raw & 0x00ff_ffff),
+        0xec..=0xee | 0xfc..=0xfe => (&ARM, raw),
+        _ => (&THUMB, raw),
+    };
+    let mut context = Context {
+        word,
+        address,
+        is_thumb,
+        registers: setup.arm_registers,
+        predication,
+        notes: Notes::default(),
+    };
+    if table.decode(word, features.tables, &mut context, out) && !out.text.is_empty() {
+        context.finish(out);
+    } else {
+        out.text
+            .str("\t\t@ <UNDEFINED> instruction: 0x")
+            .hex_zero(raw, if is_thumb && raw >> 16 == 0 { 4 } else { 8 });
+    }
+}
+
+impl Context<'_> {
+    #[inline]
+    fn finish(&mut self, out: &mut Instruction) {
+        let suffix = match self.predication {
+            _ if self.notes.is_unconditional => "",
+            Predication { condition: Some(condition), .. } => CONDITIONS[condition],
+            Predication { lane_choice: Some(is_else), .. } if self.word >> 26 & 0x3b == 0x3b => {
+                ["t", "e"][usize::from(is_else)]
+            }
+            _ => "",
+        };
+        if !suffix.is_empty() {
+            let text = out.text.as_mut_vec();
+            let end = text.iter().position(|byte| matches!(byte, b'.' | b'\t')).unwrap_or(text.len());
+            text.extend_from_slice(suffix.as_bytes());
+            text[end..].rotate_right(suffix.len());
+            out.reference.iter_mut().for_each(|reference| reference.position += suffix.len());
+        }
+        if self.notes.is_obsolete {
+            out.text.str("\t@ p-variant is OBSOLETE");
+        }
+        if !(-16..=32).contains(&self.notes.value) {
+            out.text.str("\t@ 0x").hex(self.notes.value as u32);
+        }
+        if self.notes.is_unpredictable {
+            out.text.str("\t@ <UNPREDICTABLE>");
+        }
+    }
+
+    /// Bits `high` down to `low` of the word.
+    #[inline]
+    fn bits(&self, high: u32, low: u32) -> u32 {
+        self.word >> low & u32::MAX >> (31 - high + low)
+    }
+
+    #[inline]
+    fn bit(&self, position: u32) -> bool {
+        self.word >> position & 1 != 0
+    }
+
+    #[inline]
+    fn register(&self, number: u32) -> &'static str {
+        self.registers[number as usize & 15]
+    }
+
+    /// The value of `pc` as the base of a load.
+    fn base_address(&self) -> u64 {
+        if self.is_thumb { self.address.wrapping_add(4) & !3 } else { self.address.wrapping_add(8) }
+    }
+}

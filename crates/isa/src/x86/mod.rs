@@ -1,0 +1,105 @@
+//! x86. `iced-x86` decodes; the text is GNU's, which also shows how an instruction was encoded: prefixes
+//! that have no effect, a displacement of zero, an index that is not there.
+
+mod bad;
+mod memory;
+mod parts;
+mod predicates;
+mod prefixes;
+mod print;
+mod recent;
+mod style;
+mod translate;
+
+use crate::{Instruction, Setup};
+use iced_x86::{DecoderError, DecoderOptions};
+use parts::Parts;
+use prefixes::Prefixes;
+
+const LONGEST: usize = 15;
+
+pub struct Decoder<'a> {
+    setup: &'a Setup,
+    bits: u32,
+    options: u32,
+    iced: iced_x86::Decoder<'a>,
+    decoded: iced_x86::Instruction,
+    parts: Parts,
+}
+
+/// The bytes ended inside the instruction.
+pub struct Truncated;
+
+impl<'a> Decoder<'a> {
+    pub fn new(setup: &'a Setup, bits: u32, code: &'a [u8]) -> Self {
+        let options = DecoderOptions::NO_INVALID_CHECK
+            | DecoderOptions::MPX
+            | DecoderOptions::MOV_TR
+            | DecoderOptions::OLD_FPU
+            | if setup.intel64 { 0 } else { DecoderOptions::AMD };
+        let iced = iced_x86::Decoder::new(bits, code, options);
+        Self { setup, bits, options, iced, decoded: Default::default(), parts: Parts::default() }
+    }
+
+    /// `bytes` starts at `offset` in the code, and ends where the instruction must.
+    #[inline]
+    pub fn decode(&mut self, offset: usize, bytes: &[u8], address: u64, out: &mut Instruction) -> Option<()> {
+        let first = *bytes.first()?;
+        out.unit = 1;
+        self.parts.reset();
+        let mut prefixes = Prefixes::scan(bytes, self.bits);
+        match self.parse(offset, bytes, address, &mut prefixes) {
+            Ok(length) if length <= bytes.len() => {
+                out.length = length;
+                self.print(&bytes[..length], &prefixes, address, out);
+            }
+            _ => {
+                out.length = 1;
+                match prefixes::name(first, self.bits) {
+                    Some(name) => out.text.str(name),
+                    None => out.text.str(".byte 0x").hex(first),
+                };
+            }
+        }
+        Some(())
+    }
+
+    /// Fills `self.parts`, marks the prefixes that had an effect, and returns the length.
+    #[inline]
+    fn parse(
+        &mut self,
+        offset: usize,
+        bytes: &[u8],
+        address: u64,
+        prefixes: &mut Prefixes,
+    ) -> Result<usize, Truncated> {
+        if prefixes.stands_alone {
+            self.parts.name.str(if prefixes.has_wait { "fwait" } else { "" });
+            return Ok(prefixes.length);
+        }
+        let opcode = *bytes.get(prefixes.length).ok_or(Truncated)?;
+        if matches!(opcode, 0x62 | 0xc4 | 0xd5 | 0x0f)
+            && let Some(length) = self.recent(bytes, address, prefixes)?
+        {
+            return Ok(length);
+        }
+        let skipped = prefixes.wait_length();
+        self.iced.set_position(offset + skipped).map_err(|_| Truncated)?;
+        self.iced.set_ip(address.wrapping_add(skipped as u64));
+        self.iced.decode_out(&mut self.decoded);
+        if self.decoded.is_invalid() {
+            if self.iced.last_error() == DecoderError::NoMoreBytes {
+                return Err(Truncated);
+            }
+            return self.bad(bytes, prefixes);
+        }
+        let length = skipped + self.decoded.len();
+        self.translate(bytes.get(..length).ok_or(Truncated)?, prefixes)?;
+        Ok(length)
+    }
+
+    /// Decodes a changed copy of an instruction.
+    fn probe(&self, bytes: &[u8], address: u64) -> iced_x86::Instruction {
+        iced_x86::Decoder::with_ip(self.bits, bytes, address, self.options).decode()
+    }
+}
