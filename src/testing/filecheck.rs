@@ -102,7 +102,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     if input.is_empty() && !allows_empty {
         bail!("{name}: the input is empty; --allow-empty accepts that");
     }
-    let (has_passed, report) = checks.check(Source { name: &name, text: &input });
+    let (has_passed, report) = checks.check(Source { name: &name, text: &input })?;
     std::io::stderr().write_all(report.as_bytes())?;
     // Freeing a long list of patterns one by one would take longer than matching them did.
     std::mem::forget(checks);

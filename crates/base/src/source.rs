@@ -6,7 +6,7 @@ use std::{borrow::Cow, fmt::Display};
 /// The most bytes of a line that a message quotes on each side of its place.
 const QUOTED_WIDTH: usize = 120;
 
-/// `data` without what editors add: a byte-order mark, the UTF-16 that one announces, and CR before LF.
+/// `data` without what editors add: a byte-order mark, the UTF-16 that one announces, and line ends other than LF.
 pub fn typed_text(data: &[u8]) -> Cow<'_, [u8]> {
     let from_utf16 = |data: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<_> = data.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
@@ -17,6 +17,9 @@ pub fn typed_text(data: &[u8]) -> Cow<'_, [u8]> {
         [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => Cow::Borrowed(rest),
     };
+    if memchr::memchr(b'\n', &text).is_none() {
+        return text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
+    }
     let (mut clean, mut copied) = (Vec::new(), 0);
     for offset in memchr::memchr_iter(b'\r', &text).filter(|offset| text.get(offset + 1) == Some(&b'\n')) {
         clean.extend_from_slice(&text[copied..offset]);
@@ -64,8 +67,10 @@ impl Source<'_> {
         let before = Text::new().printable(&before[before.len().saturating_sub(QUOTED_WIDTH)..]).to_string();
         let after = Text::new().printable(after).to_string();
         let indent: String = before.chars().map(|shown| if shown == '\t' { shown } else { ' ' }).collect();
+        let has_hidden = [&before, &after].iter().any(|part| part.contains('\u{a0}'));
+        let hint = if has_hidden { " (this line has a no-break space, which is not a space)" } else { "" };
         crate::error!(
-            "{}:{}:{column}: {message}\n{before}{after}\n{indent}^",
+            "{}:{}:{column}: {message}{hint}\n{before}{after}\n{indent}^",
             self.name,
             self.line_number(offset)
         )
@@ -78,7 +83,9 @@ mod tests {
 
     #[test]
     fn editors_leave_no_trace() {
-        for saved in [&b"a\r\nb"[..], b"\xef\xbb\xbfa\nb", b"\xff\xfea\0\r\0\n\0b\0", b"\xfe\xff\0a\0\n\0b"] {
+        for saved in
+            [&b"a\r\nb"[..], b"a\rb", b"\xef\xbb\xbfa\nb", b"\xff\xfea\0\r\0\n\0b\0", b"\xfe\xff\0a\0\n\0b"]
+        {
             assert_eq!(&*typed_text(saved), b"a\nb");
         }
     }

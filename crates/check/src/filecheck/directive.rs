@@ -118,15 +118,11 @@ pub fn parse_all<'a>(
                 source.error_at(start, format_args!("{} has no earlier match to follow", lossy(name)))
             );
         }
-        let pattern = Pattern::parse(
-            &super::collapse_blanks(written, options),
-            kind,
-            is_literal,
-            Some(line),
-            options,
-            variables,
-        )
-        .map_err(|cause| source.error_at(offset, format_args!("{}: {cause}", lossy(name))))?;
+        let pattern = options
+            .with_whitespace_rule(written, |text| {
+                Pattern::parse(text, kind, is_literal, Some(line), options, variables)
+            })?
+            .map_err(|cause| source.error_at(offset, format_args!("{}: {cause}", lossy(name))))?;
         let directive =
             Directive { kind, name, text: written, offset: Some(offset), line: Some(line), pattern };
         has_ordered |= !directive.is_unordered();

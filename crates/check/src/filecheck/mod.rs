@@ -1,5 +1,6 @@
 //! FileCheck: directives in a check file say what an input must hold, and in which order.
 
+mod blanks;
 mod directive;
 mod matching;
 mod numeric;
@@ -10,7 +11,6 @@ mod variables;
 use base::{Result, Source, typed_text};
 use directive::Directive;
 pub use report::{DUMP_LEGEND, DumpFilter, DumpInput};
-use std::borrow::Cow;
 use variables::Variables;
 
 #[derive(Default)]
@@ -57,27 +57,19 @@ impl<'a> Checks<'a> {
     }
 
     /// Whether `input` passes, and the report for standard error.
-    pub fn check(&self, input: Source<'_>) -> (bool, String) {
-        let typed = typed_text(input.text);
-        let input = Source { text: &collapse_blanks(&typed, self.options), ..input };
-        let events = matching::run(self, input.text);
-        (!events.iter().any(matching::Event::is_failure), report::write(self, input, &events))
+    pub fn check(&self, input: Source<'_>) -> Result<(bool, String)> {
+        self.options.with_whitespace_rule(&typed_text(input.text), |text| {
+            let events = matching::run(self, text);
+            (
+                !events.iter().any(matching::Event::is_failure),
+                report::write(self, Source { text, ..input }, &events),
+            )
+        })
     }
 }
 
-/// Makes each run of spaces and tabs one space, unless whitespace is strict.
-fn collapse_blanks<'a>(text: &'a [u8], options: &Options) -> Cow<'a, [u8]> {
-    if options.strict_whitespace {
-        return Cow::Borrowed(text);
+impl Options {
+    fn with_whitespace_rule<T>(&self, text: &[u8], then: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        if self.strict_whitespace { Ok(then(text)) } else { blanks::with_collapsed(text, then) }
     }
-    let (mut collapsed, mut length, mut follows_blank) = (vec![0; text.len()], 0, false);
-    // No branch depends on the text: blanks come too irregularly to be predicted.
-    for &byte in text {
-        let is_blank = (byte == b' ') | (byte == b'\t');
-        collapsed[length] = if is_blank { b' ' } else { byte };
-        length += usize::from(!(is_blank & follows_blank));
-        follows_blank = is_blank;
-    }
-    collapsed.truncate(length);
-    Cow::Owned(collapsed)
 }

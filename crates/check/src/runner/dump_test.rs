@@ -132,7 +132,11 @@ impl Test<'_> {
             | "check_gc_sections_available"
             | "supports_gnu_osabi"
             | "supports_gnu_unique"
-            | "check_relro_support" => true,
+            | "check_relro_support"
+            | "check_as_cfi"
+            | "uses_elf_em"
+            | "supports_dt_relr"
+            | "riscv_little_endian" => true,
             "is_aout_format" | "is_pecoff_format" | "is_coff_format" | "is_xcoff_format"
             | "is_som_format" | "is_macho_format" | "is_generic" | "uses_genelf" | "is_bad_symtab" => false,
             "is_elf64" => {
@@ -207,7 +211,9 @@ impl Test<'_> {
         let mut product = objects[0].clone();
         if self.last("ld").is_some() {
             product = "tmpdir/dump".into();
-            let mut link = command("ld", self.flags("ld")?, &["-L", self.folder, "-o", &product]);
+            // The folder comes first, since `-T` searches only those before it.
+            let mut link = command("ld", Vec::new(), &["-L", self.folder, "-o", &product]);
+            link.extend(self.flags("ld")?);
             link.extend(self.last("map").map(|_| "-Map=tmpdir/dump.map".into()));
             link.extend(objects.into_iter().chain(self.flags("ld_after_inputfiles")?));
             commands.push(link);

@@ -62,6 +62,9 @@ impl<'a> Document<'a> {
         let mut parser =
             Parser { document, text, at, line_start, depth: 0, anchors: HashMap::new(), aliased: 0 };
         parser.skip_to_token()?;
+        if text[parser.at..].starts_with(b"```") {
+            return Err(parser.error("this is a Markdown fence, not YAML; remove it and the one at the end"));
+        }
         if parser.peek() == b'!' {
             parser.document.tag = parser.word();
         }
