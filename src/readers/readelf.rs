@@ -62,6 +62,11 @@ pub const TOOL: Tool = Tool {
         Opt::value("--dwarf-depth", "DEPTH", "Leave out debug entries at this depth and below"),
         Opt::value("--dwarf-start", "OFFSET", "Begin at the debug entry at this offset"),
         Opt::flag("--dwarf-check", "Ignored: checks are always made"),
+        Opt::value("--ctf", "SECTION", "The C types in a CTF section"),
+        Opt::value("--ctf-parent", "NAME", "The CTF dictionary that the others are children of (.ctf)"),
+        Opt::value("--ctf-symbols", "SECTION", "The symbol table that CTF refers to (.dynsym)"),
+        Opt::value("--ctf-strings", "SECTION", "The string table that CTF refers to (.dynstr)"),
+        Opt::optional("--sframe", "SECTION", "The stack trace rules in an SFrame section (.sframe)"),
         Opt::flag("-W --wide", "Let lines be longer than 80 columns"),
         Opt::flag("-T --silent-truncation", "Do not mark a name that is cut with [...]"),
         Opt::flag("--quiet", "Ignored"),
@@ -120,9 +125,13 @@ fn request(arguments: &Arguments, all: bool) -> Result<Request> {
         "hex-dump" => Some((selector(given), Dump::Hex)),
         "string-dump" => Some((selector(given), Dump::Strings)),
         "relocated-dump" => Some((selector(given), Dump::Relocated)),
+        "ctf" => Some((selector(given), Dump::Ctf)),
+        "sframe" if given.value.is_none() => Some((Selector::Name(b".sframe".into()), Dump::SFrame)),
+        "sframe" => Some((selector(given), Dump::SFrame)),
         "display-section" => Some((selector(given), Dump::Automatic)),
         _ => None,
     };
+    let name = |option| arguments.last(option).map(|given| given.os_str().as_bytes().to_vec());
     Ok(Request {
         style: style(arguments)?,
         header: header("file-header"),
@@ -143,6 +152,11 @@ fn request(arguments: &Arguments, all: bool) -> Result<Request> {
         uses_dynamic: arguments.has("use-dynamic"),
         dumps: arguments.iter().filter_map(dump).collect(),
         dwarf: dwarf(arguments)?,
+        ctf: dump::ctf::Options {
+            parent: name("ctf-parent"),
+            symbols: name("ctf-symbols"),
+            strings: name("ctf-strings"),
+        },
         processes_links: arguments.has("process-links"),
         names_files: arguments.operands.len() > 1,
     })

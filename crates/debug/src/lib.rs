@@ -3,11 +3,13 @@
 //! The parsers give each field with its offset and leave all printing to others. [`Lookup`] answers where an
 //! address comes from.
 
+pub mod ctf;
 pub mod dwarf;
 mod file;
 pub mod frames;
 pub mod links;
 mod lookup;
+pub mod sframe;
 
 pub use file::{DebugFile, Part, Storage, debug_name};
 pub use lookup::{Call, Function, Lookup, Place, Source};

@@ -3,12 +3,14 @@
 //! Each view prints into an [`base::Output`] and states the facts behind its text, so the same walk gives JSON.
 
 pub mod addr2line;
+pub mod ctf;
 pub mod dwarf;
 pub mod linker_view;
 pub mod names;
 pub mod nm;
 pub mod objects;
 pub mod readelf;
+pub mod sframe;
 pub mod size;
 pub mod strings;
 

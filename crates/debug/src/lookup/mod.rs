@@ -165,7 +165,8 @@ impl<'a> Lookup<'a> {
                 functions::ranges(unit, &self.file, &self.file, &unit.root, |range| {
                     map.push((range, index, 0))
                 });
-                if map.len() == before {
+                // Version 2 has no way to give more than one range.
+                if map.len() == before || lazy.header.format.version == 2 {
                     map.extend(self.lines(index).extents().map(|range| (range, index, 0)));
                 }
             }

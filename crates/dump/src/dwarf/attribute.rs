@@ -120,7 +120,10 @@ impl<'a> Dumper<'_, 'a> {
                 _ = text.dec(value)
             }
             DW_FORM_sdata | DW_FORM_implicit_const => _ = text.signed(value as i64),
-            DW_FORM_ref1..=DW_FORM_ref_udata | DW_FORM_ref_sup4 | DW_FORM_ref_sup8 => {
+            DW_FORM_ref8 => {
+                _ = text.hex_alternate(value.wrapping_add(unit.map_or(0, |unit| unit.header.offset as u64)))
+            }
+            DW_FORM_ref1..=DW_FORM_ref_udata | DW_FORM_ref_sup4 => {
                 text.byte(b'<')
                     .hex_alternate(value.wrapping_add(unit.map_or(0, |unit| unit.header.offset as u64)))
                     .byte(b'>');

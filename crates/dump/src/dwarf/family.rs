@@ -64,8 +64,12 @@ impl<'a> Family<'a> {
                     bytes
                         .iter()
                         .fold(out.str("\n  ID:       "), |text, &byte| text.byte(b' ').hex_byte(byte));
-                } else if skeleton.header.kind != DW_UT_skeleton {
-                    out.str("\n  ID:        <not specified>");
+                } else {
+                    out.str(if skeleton.header.kind == DW_UT_skeleton {
+                        "\n"
+                    } else {
+                        "\n  ID:        <not specified>\n"
+                    });
                 }
                 out.str("\n\n");
             }

@@ -276,6 +276,8 @@ impl<'a> Dumper<'_, 'a> {
             let mut may_follow = nesting < NESTING_LIMIT;
             for attribute in entries.attributes(entry) {
                 match (attribute.name, attribute.form) {
+                    // GNU's gives up here.
+                    (_, DW_FORM_implicit_const) => break,
                     (DW_AT_name | DW_AT_linkage_name, DW_FORM_strp | DW_FORM_string) => {
                         text.str(", ").str(
                             self.file.direct_string(&attribute, false).unwrap_or(b"<offset is too big>"),

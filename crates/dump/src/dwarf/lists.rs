@@ -145,6 +145,9 @@ impl<'a> Dumper<'_, 'a> {
         units.first().context("no entry refers to a location list")?;
         self.heading(subject, out);
         let relocated = if is_new { Vec::new() } else { self.relocated_offsets(subject) };
+        if relocated.first() == Some(&0) {
+            out.str(" Warning: This section has relocations - addresses seen here may not be accurate.\n\n");
+        }
         out.str(if is_new { "" } else { COLUMNS });
         let style = match (is_new, subject.is_split) {
             (true, _) => Style::LocationLists,
@@ -268,11 +271,7 @@ impl<'a> Dumper<'_, 'a> {
             return Ok(());
         }
         units.sort_by_key(|(_, uses)| uses[0].offset);
-        let (style, relocated) = if is_new {
-            (Style::RangeLists, Vec::new())
-        } else {
-            (Style::Ranges, self.relocated_offsets(subject))
-        };
+        let style = if is_new { Style::RangeLists } else { Style::Ranges };
         out.newline().str(if is_new { "" } else { COLUMNS });
         let header = |tables: &[ListTable<'a>], out: &mut Output<'_>| {
             for table in tables {
@@ -289,9 +288,7 @@ impl<'a> Dumper<'_, 'a> {
                 (self.reader_at(subject, it.offset)?, unit.header.format, unit.base_address);
             let size = format.address_size;
             loop {
-                let entry = ListEntry::read(&mut reader, style, format, |offset| {
-                    relocated.binary_search(&(offset as u64)).is_ok()
-                })?;
+                let entry = ListEntry::read(&mut reader, style, format, |_| false)?;
                 out.spaces(4).hex_zero(if is_new { entry.offset as u64 } else { it.offset }, 8).byte(b' ');
                 match (unit.addresses_of(entry.span, &mut base), entry.span) {
                     (Some(range), _) => {

@@ -188,7 +188,10 @@ impl<'a> Dumper<'_, 'a> {
                 let line = reader.uleb()?;
                 let text = match opcode {
                     1 | 2 => Some(reader.c_string()?),
-                    5 | 6 => c_string_at(self.file.part(Part::Str, subject.is_split), reader.uint(size)?),
+                    // Before version 5, a split file had indexes under these opcodes.
+                    5 | 6 if !subject.is_split || header.format.version >= 5 => {
+                        c_string_at(self.file.part(Part::Str, subject.is_split), reader.uint(size)?)
+                    }
                     _ => indexed(reader.uleb()?),
                 };
                 row!(out, "kind": name, "line": line, "macro": text);

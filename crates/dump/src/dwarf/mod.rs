@@ -28,7 +28,7 @@ use std::sync::OnceLock;
 const SMALLEST_PARALLEL: usize = 48 << 10;
 
 pub struct Dumper<'d, 'a> {
-    file: &'d DebugFile<'a>,
+    pub file: &'d DebugFile<'a>,
     options: &'d Options,
     /// Said in each heading when several files are being shown.
     loaded_from: Option<&'d str>,

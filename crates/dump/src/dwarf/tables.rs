@@ -117,7 +117,11 @@ impl<'a> Dumper<'_, 'a> {
                         (0u64..).map_while(|index| Some((index, reader.uint(format.address_size.into())?)))
                     {
                         out.fact("", &address);
-                        sized(out.byte(b'\t').dec(index).str(":\t"), address, format.address_size).newline();
+                        out.byte(b'\t')
+                            .dec(index)
+                            .str(":\t")
+                            .hex_zero(address, 2 * usize::from(format.address_size))
+                            .newline();
                         out.checkpoint();
                     }
                 });

@@ -99,6 +99,15 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// A PLT entry, which has the binding of the symbol that it leads to.
+    pub fn synthetic(elf: &Elf<'a>, stub: &'a arch::PltEntry, target: Option<Symbol>) -> Self {
+        let info = target
+            .filter(|_| stub.symbol != 0)
+            .map_or(Symbol::info(STB_GLOBAL, STT_FUNC), |target| target.info);
+        let symbol = Symbol { info, shndx: stub.section as u16, value: stub.address, ..Symbol::default() };
+        Self { name: &stub.name, ..Self::new(elf, &SymbolTable::default(), 0, &symbol) }
+    }
+
     pub fn kind(&self) -> u8 {
         self.info & 15
     }

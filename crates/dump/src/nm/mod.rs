@@ -1,6 +1,7 @@
 //! nm: a file's symbols, chosen and sorted.
 
 mod entry;
+mod lines;
 mod order;
 mod print;
 
@@ -109,9 +110,13 @@ impl Request {
         if table.len() < 2 && !self.quiet {
             out.warn("no symbols");
         }
+        let stubs = if self.synthetic && table.len() > 1 { arch::plt_entries(&elf) } else { Vec::new() };
+        let targets = if stubs.is_empty() { SymbolTable::default() } else { elf.symbols(SHT_DYNSYM)? };
         let mut entries = Vec::with_capacity(table.len());
         let all =
             table.iter().enumerate().skip(1).map(|(index, symbol)| Entry::new(&elf, &table, index, &symbol));
+        let all = all
+            .chain(stubs.iter().map(|stub| Entry::synthetic(&elf, stub, targets.get(stub.symbol as usize))));
         entries.extend(all.filter(|entry| self.wants(entry, elf.machine())));
         let order = self.sort(&elf, &mut entries);
         self.print(object, &elf, &entries, &order, out);

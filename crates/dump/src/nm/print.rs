@@ -1,6 +1,6 @@
 //! nm's four formats.
 
-use super::{Entry, Format, Order, Request};
+use super::{Entry, Format, Order, Request, lines::Lines};
 use crate::objects::Object;
 use base::{Output, Text, facts};
 use demangle::Demangler;
@@ -49,6 +49,8 @@ impl Request {
             (_, Some(member)) => [object.path_bytes(), b":", member, b":"].concat(),
             (_, None) => [object.path_bytes(), b":"].concat(),
         };
+        let storage = debug::Storage::default();
+        let lines = self.line_numbers.then(|| Lines::new(elf, object.path, &storage));
         out.list("symbols", |out| {
             out.in_batches(order.len(), BATCH, |rows, out| {
                 let mut demangler = self.demangle.map(Demangler::new);
@@ -64,6 +66,10 @@ impl Request {
                         self.unicode.append(text, name);
                         version.map(|(mark, version)| text.str(mark).str(version));
                     });
+                    if let Some(source) = lines.as_ref().and_then(|lines| lines.of(elf, entry)) {
+                        facts!(out, "source": source.file, "line": source.line);
+                        out.byte(b'\t').str(source.file.unwrap_or_default()).byte(b':').dec(source.line);
+                    }
                     out.end("}");
                     out.newline();
                     out.checkpoint();

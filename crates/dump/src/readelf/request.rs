@@ -50,6 +50,7 @@ pub struct Request {
     pub uses_dynamic: bool,
     pub dumps: Vec<(Selector, Dump)>,
     pub dwarf: dwarf::Options,
+    pub ctf: crate::ctf::Options,
     /// Show every table of separate debug files too.
     pub processes_links: bool,
     pub names_files: bool,
@@ -98,14 +99,12 @@ impl Request {
         let view = View::new(&elf, self.style);
         self.headers(&view, out);
         self.tables(&view, out);
-        if self.symbols
-            || self.unwind
-            || self.processes_links
-            || !self.dumps.is_empty()
-            || !self.dwarf.is_empty()
-        {
-            let storage = debug::Storage::default();
+        let storage = debug::Storage::default();
+        if self.processes_links || !self.dwarf.is_empty() {
             self.family(&Family::load(&elf, object.path, &storage, &self.dwarf, out), &view, out);
+        } else if !self.dumps.is_empty() {
+            let file = debug::DebugFile::new(std::borrow::Cow::Borrowed(&elf), &storage);
+            self.contents(&view, &Dumper::new(&file, &self.dwarf), out);
         }
         self.last_tables(&view, out);
         Ok(())
@@ -246,6 +245,20 @@ impl Request {
     ) -> Result<()> {
         let section = &view.elf.sections[index];
         match (dump, section.kind) {
+            (Dump::Ctf, _) => crate::ctf::dump(
+                view.elf,
+                index,
+                &self.ctf,
+                &format!("\nDump of CTF section '{}':\n", view.title(section)),
+                out,
+            )?,
+            (Dump::SFrame, _) => crate::sframe::dump(
+                view.section_name(section),
+                view.elf.section_data(section)?,
+                section.address,
+                out,
+            )
+            .with_context(|| view.elf.describe(section))?,
             (Dump::Debug, _) => dumper.section(index, out)?,
             (Dump::Automatic, _) if Kind::of_section(view.elf.section_name(section)).is_some() => {
                 dumper.section(index, out)?

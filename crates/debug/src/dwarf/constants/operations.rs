@@ -73,7 +73,7 @@ names! {
     DW_OP_xderef_type = 0xa7;
     DW_OP_convert = 0xa8;
     DW_OP_reinterpret = 0xa9;
-    DW_OP_GNU_push_tls_address = 0xe0;
+    DW_OP_GNU_push_tls_address = 0xe0 "DW_OP_GNU_push_tls_address or DW_OP_HP_unknown";
     DW_OP_HP_is_value = 0xe1;
     DW_OP_HP_fltconst4 = 0xe2;
     DW_OP_HP_fltconst8 = 0xe3;
