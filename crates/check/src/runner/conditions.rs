@@ -58,10 +58,9 @@ impl Parser<'_> {
         let mut pattern = String::new();
         loop {
             let plain = lossy(take_while(&mut self.text, |byte| is_word(byte) || b"-+=.".contains(&byte)));
-            if let Some(program) =
-                plain.strip_prefix("has-").filter(|program| self.settings.has_program(program))
+            if plain.strip_prefix("has-").is_some_and(|program| self.settings.find_program(program).is_some())
             {
-                return Ok(!program.is_empty());
+                return Ok(true);
             }
             pattern += &plain.replace('.', "\\.").replace('+', "\\+");
             if !eat(&mut self.text, "{{") {

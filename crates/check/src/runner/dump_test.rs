@@ -1,17 +1,18 @@
 //! GNU's `.d` tests: a header says how to assemble, link and dump; patterns say what is printed.
 
-use super::{Settings, Status, dump_patterns::difference, process::Sandbox};
+use super::{
+    Settings, Status,
+    dump_patterns::difference,
+    pipeline::{Redirection, Stage},
+    process::Sandbox,
+};
 use crate::{
     is_word, lossy,
     regex::{Dialect, Regex},
     take_while,
 };
 use base::{Context, Input, Result, Source, bail, typed_text};
-use std::{
-    fs::{self, File},
-    path::Path,
-    process::Command,
-};
+use std::{fs, path::Path};
 
 const DUMPERS: [&str; 6] = ["objdump", "readelf", "nm", "size", "addr2line", "strings"];
 /// Options whose values are words of a command.
@@ -136,9 +137,20 @@ impl Test<'_> {
             | "check_as_cfi"
             | "uses_elf_em"
             | "supports_dt_relr"
-            | "riscv_little_endian" => true,
-            "is_aout_format" | "is_pecoff_format" | "is_coff_format" | "is_xcoff_format"
-            | "is_som_format" | "is_macho_format" | "is_generic" | "uses_genelf" | "is_bad_symtab" => false,
+            | "riscv_little_endian"
+            | "check_memory_seal_support"
+            | "supports_persistent_section"
+            | "supports_noinit_section" => true,
+            "is_aout_format"
+            | "is_pecoff_format"
+            | "is_coff_format"
+            | "is_xcoff_format"
+            | "is_som_format"
+            | "is_macho_format"
+            | "is_generic"
+            | "uses_genelf"
+            | "is_bad_symtab"
+            | "is_underscore_target" => false,
             "is_elf64" => {
                 self.settings.target.split('-').next().is_some_and(|machine| machine.contains("64"))
             }
@@ -230,12 +242,17 @@ impl Test<'_> {
     fn execute(
         &self,
         words: &[String],
-        output: Option<File>,
+        output: Option<&Path>,
         sandbox: &mut Sandbox<'_>,
     ) -> Result<(bool, Vec<u8>)> {
         writeln!(sandbox.log, "$ {}", shell_words::join(words));
-        let (status, messages) = sandbox.run(Command::new(&words[0]).args(&words[1..]), output)?;
-        Ok((status.success(), messages))
+        // A missing tool must not count as the error that a test expects.
+        self.settings.find_program(&words[0]).with_context(|| format!("cannot find {}", words[0]))?;
+        let redirections = output
+            .map(|path| Redirection::Output { descriptor: 1, path: path.into(), appends: false })
+            .into_iter()
+            .collect();
+        sandbox.run(&[Stage { redirections, ..Stage::of(words) }])
     }
 
     /// What went wrong, if anything.
@@ -285,7 +302,7 @@ impl Test<'_> {
             [vec![dumper.into()], self.flags(dumper)?, vec![product]].concat(),
             sandbox.folder.join("dump.out"),
         );
-        if !self.execute(&words, Some(File::create(&dump)?), sandbox)?.0 {
+        if !self.execute(&words, Some(&dump), sandbox)?.0 {
             return Ok(Some("that command failed".into()));
         }
         self.compare(self.last("dump"), &Input::open(&dump)?)

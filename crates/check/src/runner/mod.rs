@@ -4,6 +4,7 @@ mod conditions;
 mod dump_patterns;
 mod dump_test;
 mod junit;
+mod pipeline;
 mod process;
 mod script;
 mod substitute;

@@ -2,12 +2,14 @@
 
 use super::{
     Status, conditions,
+    pipeline::{self, Stage},
     process::Sandbox,
     substitute::{Substitutions, with_line_numbers},
 };
 use crate::lossy;
 use base::{Context, Result, Source, bail};
-use std::{fs, path::Path, process::Command};
+use shell_words::quote;
+use std::{fs, path::Path};
 
 const KEYWORDS: [&str; 8] =
     ["RUN:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:", "DEFINE:", "REDEFINE:", "ALLOW_RETRIES:", "END."];
@@ -58,7 +60,8 @@ fn keyword_lines(source: Source<'_>) -> Result<Vec<Line>> {
 
 #[derive(Default)]
 struct Plan {
-    script: String,
+    /// Each one as the log shows it, and as it runs.
+    commands: Vec<(String, String)>,
     reason_to_skip: Option<String>,
     should_fail: bool,
     retries: u8,
@@ -75,10 +78,7 @@ impl Plan {
             "RUN:" if line.text.is_empty() => {}
             "RUN:" => {
                 let command = substitutions.expand(&line.text)?;
-                let shown = format!("RUN at line {}: {command}", line.number);
-                // Through `eval`, so that a stray quote or a comment cannot swallow the next line.
-                let (shown, command) = (shell_words::quote(&shown), shell_words::quote(&command));
-                self.script += &format!("printf '%s\\n' {shown} >&2; eval {command} || exit\n");
+                self.commands.push((format!("RUN at line {}: {command}", line.number), command));
             }
             "DEFINE:" | "REDEFINE:" => {
                 let (name, value) = line.text.split_once('=').context("expected %{NAME} = VALUE")?;
@@ -115,23 +115,41 @@ pub fn run(source: Source<'_>, path: &Path, sandbox: &mut Sandbox<'_>) -> Result
     for line in keyword_lines(source)? {
         plan.add(&line, &mut substitutions, sandbox).map_err(|cause| source.error_at(line.offset, cause))?;
     }
-    if plan.script.is_empty() {
+    if plan.commands.is_empty() {
         bail!("{}: has no RUN: line", source.name);
     }
     if let Some(reason) = plan.reason_to_skip {
         writeln!(sandbox.log, "{reason}");
         return Ok(Status::Unsupported);
     }
-    let script = sandbox.folder.join(".script");
-    fs::create_dir_all(&sandbox.folder)
-        .and_then(|()| fs::write(&script, plan.script))
-        .context(script.display())?;
     for _ in 0..=plan.retries {
-        let (status, _) = sandbox.run(Command::new("bash").args(["-o", "pipefail"]).arg(&script), None)?;
-        if status.success() {
+        if execute(&plan.commands, sandbox)? {
             return Ok(Status::of(true, plan.should_fail));
         }
-        writeln!(sandbox.log, "that line failed with {status}");
     }
     Ok(Status::of(false, plan.should_fail))
+}
+
+fn execute(commands: &[(String, String)], sandbox: &mut Sandbox<'_>) -> Result<bool> {
+    // One line that needs the shell may set a variable or a folder for all that follow.
+    let pipelines: Option<Vec<_>> =
+        commands.iter().map(|(_, command)| pipeline::parse(command, sandbox.settings)).collect();
+    let Some(pipelines) = pipelines else {
+        // Through `eval`, so that a stray quote or a comment cannot swallow the next line.
+        let line = |(shown, command): &(String, String)| {
+            format!("printf '%s\\n' {} >&2; eval {} || exit\n", quote(shown), quote(command))
+        };
+        let (script, text) = (sandbox.folder.join(".script"), commands.iter().map(line).collect::<String>());
+        fs::create_dir_all(&sandbox.folder)
+            .and_then(|()| fs::write(&script, text))
+            .context(script.display())?;
+        return Ok(sandbox.run(&[Stage::of(["bash", "-o", "pipefail", ".script"])])?.0);
+    };
+    for ((shown, _), stages) in commands.iter().zip(pipelines) {
+        sandbox.log.str(shown).newline();
+        if !sandbox.run(&stages)?.0 {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
