@@ -10,6 +10,7 @@ use check::{
     regex::{Dialect, Regex},
     runner::{self, Outcome, Settings},
 };
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::{
     collections::BTreeMap,
     env, fs,
@@ -17,6 +18,7 @@ use std::{
     os::unix::fs::symlink,
     path::{self, Path, PathBuf},
     process::ExitCode,
+    sync::atomic::Ordering,
     time::Duration,
 };
 
@@ -82,6 +84,10 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     let scratch =
         tempfile::Builder::new().prefix("elfwright-").tempdir().context("cannot make a temporary folder")?;
     let settings = settings(arguments, scratch.path())?;
+    // Tests have process groups of their own, which a signal from the terminal does not reach.
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        signal_hook::flag::register(signal, settings.is_interrupted.clone())?;
+    }
     let outcomes = runner::run(&tests, &settings, |Outcome { path, status, log, .. }| {
         let shows_log = status.is_failure() || arguments.has("show-all");
         if shows_log || arguments.has("verbose") || tests.len() == 1 {
@@ -93,6 +99,9 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
         out.flush();
     });
+    if settings.is_interrupted.load(Ordering::Relaxed) {
+        bail!("interrupted after {} of {} tests", outcomes.len(), tests.len());
+    }
     let mut counts = BTreeMap::new();
     outcomes.iter().for_each(|outcome| *counts.entry(outcome.status).or_insert(0) += 1);
     let parts: Vec<_> = counts.iter().map(|(status, count)| format!("{count} {}", status.name())).collect();
@@ -133,6 +142,7 @@ fn settings(arguments: &Arguments, scratch: &Path) -> Result<Settings> {
         definitions: pairs(arguments, "define", '=')?,
         dump_options: pairs(arguments, "header", ':')?,
         dump_input: input.map(|input| input.to_vec()),
+        is_interrupted: Default::default(),
     })
 }
 

@@ -76,7 +76,7 @@ fn with_sign(text: &mut Text, value: i64) -> &mut Text {
 }
 
 impl Program<'_> {
-    pub fn is_valid(mut self) -> bool {
+    pub fn is_valid(&mut self) -> bool {
         let elf = self.source.file.elf;
         let skip = |reader: &mut Reader<'_>, operand: &Operand| match *operand {
             RegisterInOpcode => Some(()),

@@ -18,7 +18,8 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::{
-        atomic::{AtomicUsize, Ordering},
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
         mpsc,
     },
     thread,
@@ -42,6 +43,8 @@ pub struct Settings {
     pub dump_options: Vec<(String, String)>,
     /// The text that dump tests match, in place of running anything.
     pub dump_input: Option<Vec<u8>>,
+    /// Once set, running tests are ended and no more begin.
+    pub is_interrupted: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,8 +149,11 @@ pub fn run<'a>(
     thread::scope(|scope| {
         for sender in vec![sender; settings.jobs.clamp(1, tests.len().max(1))] {
             scope.spawn(move || {
-                let claim =
-                    || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < tests.len());
+                let claim = || {
+                    Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| {
+                        index < tests.len() && !settings.is_interrupted.load(Ordering::Relaxed)
+                    })
+                };
                 std::iter::from_fn(claim)
                     .try_for_each(|index| sender.send((index, run_one(&tests[index], index, settings))).ok())
             });

@@ -12,13 +12,17 @@ use std::{
     os::{fd::OwnedFd, unix::process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command},
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        atomic::Ordering,
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 /// How much of the end of a command's messages is kept.
 const MESSAGE_LIMIT: u64 = 1 << 20;
+const WATCH_PERIOD: Duration = Duration::from_millis(20);
 
 pub struct Sandbox<'a> {
     pub settings: &'a Settings,
@@ -105,10 +109,17 @@ impl<'a> Sandbox<'a> {
     /// Waits for the children, and ends their group once they are done or the time is up.
     fn outlasts_limit(&self, children: &[Child]) -> Result<bool> {
         let Some(group) = children.first().map(Pid::from_child) else { return Ok(false) };
-        let time_left = self.settings.time_limit.saturating_sub(self.start.elapsed());
+        let (start, limit, is_interrupted) =
+            (self.start, self.settings.time_limit, self.settings.is_interrupted.clone());
         let (ended, watch) = mpsc::channel::<()>();
         let watchdog = thread::spawn(move || {
-            let has_timed_out = watch.recv_timeout(time_left) == Err(RecvTimeoutError::Timeout);
+            let mut has_timed_out = false;
+            while !has_timed_out
+                && !is_interrupted.load(Ordering::Relaxed)
+                && watch.recv_timeout(WATCH_PERIOD) == Err(RecvTimeoutError::Timeout)
+            {
+                has_timed_out = start.elapsed() >= limit;
+            }
             let _ = kill_process_group(group, Signal::KILL);
             has_timed_out
         });

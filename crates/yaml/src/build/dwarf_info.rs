@@ -266,7 +266,7 @@ fn line_opcode(item: Value<'_>, base: u8, address_size: u8, out: &mut Writer) ->
         DW_LNS_advance_pc | DW_LNS_set_file | DW_LNS_set_column | DW_LNS_set_isa => _ = out.uleb(data.or(0)?),
         DW_LNS_advance_line => _ = out.sleb(signed.signed(64)?),
         DW_LNS_fixed_advance_pc => sized(data, 2, out)?,
-        ..=DW_LNS_set_isa => {}
+        _ if opcode < DW_LNS_set_isa => {}
         _ => standard.items()?.try_for_each(|operand| operand.int().map(|operand| _ = out.uleb(operand)))?,
     }
     Ok(())

@@ -156,7 +156,7 @@ impl<'a> Describer<'a> {
                 yaml.flow("Symbols", indexes, |text, index| {
                     let label = self
                         .symbol_label(section, index as u32)
-                        .filter(|label| !label.is_empty() && !(self.plan.is_exact && label.contains(&b',')));
+                        .filter(|label| !(label.is_empty() || self.plan.is_exact && label.contains(&b',')));
                     Emitter::quoted(text, label.unwrap_or(index.to_string().as_bytes()));
                 });
             }

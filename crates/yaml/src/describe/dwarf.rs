@@ -16,12 +16,15 @@ struct Unit {
     values: Vec<u64>,
 }
 
+/// Its offset in `.debug_ranges`, and its values.
+type RangeList = (usize, Vec<u64>);
+
 #[derive(Default)]
 pub struct Dwarf<'a> {
     strings: Option<Cow<'a, [u8]>>,
     address_ranges: Option<Vec<Unit>>,
-    /// The size of an address, and each list's offset and values.
-    ranges: Option<(u8, Vec<(usize, Vec<u64>)>)>,
+    /// With the size of an address.
+    ranges: Option<(u8, Vec<RangeList>)>,
     addresses: Option<Vec<Unit>>,
 }
 
@@ -82,7 +85,7 @@ fn units_address_size(elf: &Elf<'_>) -> Option<u8> {
     (sizes.len() < 2).then(|| sizes.first().copied().unwrap_or(0))
 }
 
-fn range_list(reader: &mut Reader<'_>, size: u8) -> Option<(usize, Vec<u64>)> {
+fn range_list(reader: &mut Reader<'_>, size: u8) -> Option<RangeList> {
     let (offset, mut values, size) = (reader.position(), Vec::new(), address_size(size)?.into());
     loop {
         match [reader.uint(size)?, reader.uint(size)?] {
