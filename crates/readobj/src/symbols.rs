@@ -118,7 +118,7 @@ impl<'a> File<'a> {
         } else {
             symbols.table.section_of(index, symbol)
         };
-        if let Some(section) = ordinary {
+        if let Some(section) = ordinary.filter(|_| symbol.kind() != STT_COMMON) {
             return p.named_hex(
                 "Section",
                 self.elf.section(section).map_or(UNKNOWN, |section| self.section_name(section)),
@@ -131,6 +131,7 @@ impl<'a> File<'a> {
             0xff20..=0xff3f => "Operating System Specific",
             SHN_ABS => "Absolute",
             SHN_COMMON => "Common",
+            _ if symbol.kind() == STT_COMMON => "Common",
             _ => "Reserved",
         };
         p.named_hex("Section", special, symbol.shndx);

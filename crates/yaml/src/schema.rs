@@ -115,6 +115,11 @@ impl Value<'_> {
     }
 }
 
+/// The schema gives the first ARC the types of its successors.
+pub fn relocation_types(machine: u16) -> &'static RelocationNames {
+    relocation_names(if machine == EM_ARC { EM_ARC_COMPACT } else { machine })
+}
+
 /// A name without the ` (suffix)` that tells it from others of the same spelling.
 #[inline]
 pub fn without_suffix(name: &[u8]) -> &[u8] {

@@ -50,8 +50,8 @@ crate::constants! {
     ELFOSABI_FENIXOS = 16 gnu "FenixOS" llvm "FenixOS";
     ELFOSABI_CLOUDABI = 17 gnu "Nuxi CloudABI" llvm "CloudABI";
     ELFOSABI_OPENVOS = 18 gnu "Stratus Technologies OpenVOS" llvm "";
-    ELFOSABI_CUDA = 51 gnu "NVIDIA CUDA" llvm "NVIDIA - CUDA";
-    ELFOSABI_CUDA_V2 = 41 gnu "" llvm "NVIDIA - CUDA";
+    ELFOSABI_CUDA = 51 gnu "NVIDIA CUDA" llvm "CUDA";
+    ELFOSABI_CUDA_V2 = 41 gnu "" llvm "CUDA";
     ELFOSABI_STANDALONE = 255 gnu "" llvm "Standalone";
     ELFOSABI_AMDGPU_HSA = 64 on EM_AMDGPU gnu "AMD HSA" llvm "AMDGPU_HSA";
     ELFOSABI_AMDGPU_PAL = 65 on EM_AMDGPU gnu "AMD PAL" llvm "AMDGPU_PAL";

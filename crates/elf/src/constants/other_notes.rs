@@ -113,6 +113,7 @@ crate::constants! {
     NT_OPENBSD_AUXV = 0xb gnu "OpenBSD ELF auxiliary vector data" llvm "NT_OPENBSD_AUXV (ELF auxiliary vector data)";
     NT_OPENBSD_REGS = 0x14 gnu "OpenBSD regular registers" llvm "NT_OPENBSD_REGS (regular registers)";
     NT_OPENBSD_FPREGS = 0x15 gnu "OpenBSD floating point registers" llvm "NT_OPENBSD_FPREGS (floating point registers)";
+    NT_OPENBSD_XFPREGS = 0x16 gnu "" llvm "";
     NT_OPENBSD_WCOOKIE = 0x17 gnu "OpenBSD window cookie" llvm "NT_OPENBSD_WCOOKIE (window cookie)";
 }
 

@@ -28,6 +28,8 @@ crate::constants! {
     SHF_ARM_PURECODE = 0x2000_0000 on EM_ARM gnu "y";
     SHF_AARCH64_PURECODE = 0x2000_0000 on EM_AARCH64 gnu "";
     SHF_PPC_VLE = 0x1000_0000 on EM_PPC gnu "v" llvm "";
+    XCORE_SHF_DP_SECTION = 0x1000_0000 on EM_XCORE gnu "";
+    XCORE_SHF_CP_SECTION = 0x2000_0000 on EM_XCORE gnu "";
     SHF_HEX_GPREL = 0x1000_0000 on EM_HEXAGON gnu "";
     SHF_MIPS_NODUPES = 0x100_0000 on EM_MIPS gnu "";
     SHF_MIPS_NAMES = 0x200_0000 on EM_MIPS gnu "";

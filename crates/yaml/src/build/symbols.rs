@@ -2,7 +2,7 @@
 
 use super::{Builder, DYNAMIC, STATIC};
 use crate::{
-    schema::{INDEX_BOUNDS, without_suffix},
+    schema::{INDEX_BOUNDS, relocation_types, without_suffix},
     syntax::Value,
 };
 use base::Result;
@@ -165,7 +165,7 @@ impl<'a> Builder<'a> {
         if text.first().is_some_and(u8::is_ascii_digit) {
             return value.int();
         }
-        let (names, name) = (relocation_names(self.header.machine), String::from_utf8_lossy(text));
+        let (names, name) = (relocation_types(self.header.machine), String::from_utf8_lossy(text));
         let kind = names
             .iter()
             .find(|row| row.llvm == Some(&name))

@@ -3,7 +3,9 @@
 use crate::schema::{GENERIC_VERSION, INDEX_BOUNDS, NOTE_TABLES, spelling};
 use elf::*;
 
-const NOT_IN_SCHEMA: [&str; 8] = [
+const NOT_IN_SCHEMA: [&str; 10] = [
+    "XCORE_SHF_DP_SECTION",
+    "XCORE_SHF_CP_SECTION",
     "SHT_LLVM_JT_SIZES",
     "SHT_LLVM_CFI_JUMP_TABLE",
     "SHT_AARCH64_ATTRIBUTES",
@@ -13,6 +15,8 @@ const NOT_IN_SCHEMA: [&str; 8] = [
     "ELFOSABI_CUDA_V2",
     "PT_SUNW_UNWIND",
 ];
+
+const ONLY_IN_SCHEMA: [&str; 2] = ["EM_CSKY", "NT_OPENBSD_XFPREGS"];
 
 const NAMED_RELOCATIONS: [u16; 20] = [
     EM_X86_64,
@@ -38,7 +42,7 @@ const NAMED_RELOCATIONS: [u16; 20] = [
 ];
 
 fn is_in_schema(row: &Name) -> bool {
-    row.llvm != Some("") && !NOT_IN_SCHEMA.contains(&row.name)
+    (row.llvm != Some("") || ONLY_IN_SCHEMA.contains(&row.name)) && !NOT_IN_SCHEMA.contains(&row.name)
 }
 
 pub fn name(table: &Names, value: u64, machine: u16) -> Option<&'static str> {
@@ -78,7 +82,7 @@ pub fn note_type(kind: u32) -> Option<&'static str> {
 }
 
 pub fn relocation_names(machine: u16) -> &'static RelocationNames {
-    elf::relocation_names(if NAMED_RELOCATIONS.contains(&machine) { machine } else { EM_NONE })
+    crate::schema::relocation_types(if NAMED_RELOCATIONS.contains(&machine) { machine } else { EM_NONE })
 }
 
 pub fn header_flags(header: &Header) -> Vec<String> {
