@@ -69,6 +69,13 @@ impl Parser<'_> {
             self.at = self.line_start + indent;
             let end = self.plain_end();
             if self.peek_at(end) == b':' {
+                let start = self.document.nodes.last().map_or(0, |node| node.offset as usize);
+                if let Some(offset) = memchr::memmem::find(&self.text[start..self.at], ":\u{a0}") {
+                    return Err(self
+                        .document
+                        .source
+                        .error_at(start + offset, "a key's colon needs a space after it"));
+                }
                 return Err(
                     self.error("this key is indented more than the one before it, which already has a value")
                 );
