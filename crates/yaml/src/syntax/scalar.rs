@@ -70,7 +70,7 @@ impl Parser<'_> {
             let end = self.plain_end();
             if self.peek_at(end) == b':' {
                 let start = self.document.nodes.last().map_or(0, |node| node.offset as usize);
-                if let Some(offset) = memchr::memmem::find(&self.text[start..self.at], ":\u{a0}") {
+                if let Some(offset) = memchr::memmem::find(&self.text[start..self.at], b":\xc2\xa0") {
                     return Err(self
                         .document
                         .source
