@@ -161,9 +161,14 @@ impl Output<'_> {
     #[inline]
     pub fn describe_since(&mut self, key: &str, start: usize) {
         if self.is_json() {
-            let text = self.as_bytes().get(start..).unwrap_or_default().trim_ascii().to_vec();
-            self.fact(key, &text);
+            self.state_text(key, start);
         }
+    }
+
+    #[inline(never)]
+    fn state_text(&mut self, key: &str, start: usize) {
+        let text = self.as_bytes().get(start..).unwrap_or_default().trim_ascii().to_vec();
+        self.fact(key, &text);
     }
 }
 

@@ -34,7 +34,7 @@ macro_rules! parts {
 parts! {
     Info "info" Types "types" Abbrev "abbrev" Line "line" Str "str" LineStr "line_str" StrOffsets "str_offsets"
     Addr "addr" Ranges "ranges" RngLists "rnglists" Loc "loc" LocLists "loclists" Macro "macro" MacInfo "macinfo"
-    CuIndex "cu_index" TuIndex "tu_index"
+    Aranges "aranges" CuIndex "cu_index" TuIndex "tu_index"
 }
 
 pub struct DebugFile<'a> {

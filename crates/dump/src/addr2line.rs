@@ -30,7 +30,9 @@ pub struct Translator<'l, 'a> {
     /// symbol table only the first time that it meets one.
     /// Each comes with the number that were known before it.
     settled: HashMap<(usize, usize), (usize, Option<&'l [u8]>)>,
+    /// Addresses by name, read on first use.
     symbols: Option<HashMap<&'a [u8], u64>>,
+    demangled: Option<HashMap<Vec<u8>, u64>>,
 }
 
 fn leading_number(text: &[u8], radix: u32) -> u64 {
@@ -61,6 +63,7 @@ impl<'l, 'a> Translator<'l, 'a> {
             section: section.map(find).transpose()?,
             settled: HashMap::new(),
             symbols: None,
+            demangled: None,
         })
     }
 
@@ -93,15 +96,20 @@ impl<'l, 'a> Translator<'l, 'a> {
                 .map(|symbol| (table.name(&symbol), arch::symbol_address(elf, &symbol, None)))
                 .collect()
         });
-        let mut demangler = Demangler::default();
         let demangled = || {
-            symbols
+            let mut demangler = Demangler::default();
+            let mut all: Vec<_> = symbols
                 .iter()
-                .filter(|(it, _)| demangler.demangle(it) == Some(name))
-                .map(|(_, address)| address)
-                .min()
+                .filter_map(|(name, &address)| Some((demangler.demangle(name)?.to_vec(), address)))
+                .collect();
+            all.sort_unstable_by_key(|it| std::cmp::Reverse(it.1));
+            all.into_iter().collect()
         };
-        symbols.get(name).or_else(demangled).map_or(0, |address| address.wrapping_add(offset))
+        // A single letter, as nm's class of an undefined symbol is, cannot be a demangled name.
+        let found = symbols
+            .get(name)
+            .or_else(|| (name.len() > 1).then(|| self.demangled.get_or_insert_with(demangled).get(name))?);
+        found.map_or(0, |address| address.wrapping_add(offset))
     }
 
     fn find(&self, address: u64) -> Option<Place<'l>> {

@@ -166,7 +166,7 @@ fn definition(types: &Types<'_, '_>, id: TypeId, out: &mut Output<'_>) -> Option
     out.described("text", |text| chain(types, id, found.is_root, text.spaces(4)));
     out.newline();
     let indent = 9 + id.ilog2() as usize / 4;
-    match &found.shape {
+    match unsliced(types, found) {
         Shape::Struct { .. } | Shape::Union { .. } => {
             out.list("members", |out| members(types, id, (indent, 0), 0, &mut 0, out))
         }
@@ -231,6 +231,14 @@ fn chain(types: &Types<'_, '_>, id: TypeId, is_root: bool, text: &mut Text) {
     }
 }
 
+/// A slice counts as what it is a slice of.
+fn unsliced<'d, 'a>(types: &Types<'d, 'a>, found: &'d Type<'a>) -> &'d Shape<'a> {
+    match found.shape {
+        Shape::Slice { of, .. } => &types.get(of).unwrap_or(found).shape,
+        _ => &found.shape,
+    }
+}
+
 fn describe(types: &Types<'_, '_>, id: TypeId, is_member: bool, text: &mut Text) -> Option<()> {
     let mut name = Text::new();
     let Some(found) = types.append_name(id, &mut name).and(types.get(id)) else {
@@ -238,12 +246,7 @@ fn describe(types: &Types<'_, '_>, id: TypeId, is_member: bool, text: &mut Text)
         return None;
     };
     let (size, is_slice) = (types.size(id), matches!(found.shape, Shape::Slice { .. }));
-    let shape = found
-        .shape
-        .target()
-        .filter(|_| is_slice)
-        .and_then(|of| types.get(of))
-        .map_or(&found.shape, |of| &of.shape);
+    let shape = unsliced(types, found);
     text.str(if is_member { "ID 0x" } else { "0x" })
         .hex(id)
         .str(": (kind ")

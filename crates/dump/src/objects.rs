@@ -19,11 +19,13 @@ pub struct Object<'a> {
     pub header: Option<ar::Header<'a>>,
     pub is_thin: bool,
     pub data: &'a [u8],
+    /// For a member of a thin archive: the archive that really holds it, and its name there or its path.
+    pub origin: Option<(&'a [u8], &'a [u8])>,
 }
 
 impl<'a> Object<'a> {
     pub fn file(path: &'a Path, data: &'a [u8]) -> Self {
-        Self { path, member: None, header: None, is_thin: false, data }
+        Self { path, member: None, header: None, is_thin: false, data, origin: None }
     }
 
     pub fn path_bytes(&self) -> &'a [u8] {
@@ -32,7 +34,12 @@ impl<'a> Object<'a> {
 
     /// The member's name, or else the path.
     pub fn name(&self) -> &'a [u8] {
-        self.member.unwrap_or(self.path_bytes())
+        self.origin.map(|origin| origin.1).or(self.member).unwrap_or(self.path_bytes())
+    }
+
+    /// The archive that holds the member.
+    pub fn holder(&self) -> &'a [u8] {
+        self.origin.map_or(self.path_bytes(), |origin| origin.0)
     }
 
     /// `archive(member)`, `thin-archive[member]` or the path.
@@ -90,16 +97,20 @@ pub fn with_member<T>(
         header: Some(member.header),
         is_thin: archive.is_thin,
         data: member.data,
+        origin: None,
     };
     if !archive.is_thin {
         return Ok(view(&object));
     }
-    let input = open_named(&thin_path(path, member))?;
-    let Some(offset) = member.nested_offset else { return Ok(view(&Object { data: &input, ..object })) };
+    let file = thin_path(path, member);
+    let (input, file) = (open_named(&file)?, file.as_os_str().as_bytes());
+    let Some(offset) = member.nested_offset else {
+        return Ok(view(&Object { data: &input, origin: Some((object.path_bytes(), file)), ..object }));
+    };
     let nested = Archive::parse(&input)?;
     let inner = nested.member_at(offset).context("a nested archive lacks the member")?;
     let name = [member.name, b"(", inner.name, b")"].concat();
-    Ok(view(&Object { member: Some(&name), data: inner.data, ..object }))
+    Ok(view(&Object { member: Some(&name), data: inner.data, origin: Some((file, inner.name)), ..object }))
 }
 
 /// Calls `view` for each member, on every core.

@@ -68,13 +68,19 @@ impl Request {
     }
 
     /// With C's prefix for the radix.
-    fn append_number<'t>(&self, text: &'t mut Text, value: u64) -> &'t mut Text {
+    fn number(&self, value: u64) -> Text {
+        let mut text = Text::new();
         self.radix.append(text.str(["0", "", "0x"][self.radix as usize]), value, 1);
         text
     }
 
-    fn number(&self, value: u64) -> Text {
-        std::mem::take(self.append_number(&mut Text::new(), value))
+    #[inline]
+    fn append_right<'t>(&self, text: &'t mut Text, value: u64, width: usize) -> &'t mut Text {
+        if self.radix == Radix::Decimal {
+            text.dec_right(value, width)
+        } else {
+            text.right(self.number(value), width)
+        }
     }
 
     fn object(&self, object: &Object<'_>, totals: &[AtomicU64; 3], out: &mut Output<'_>) -> Result<()> {
@@ -97,11 +103,31 @@ impl Request {
             let size = &mut sizes[if is_text { 0 } else { 1 + usize::from(section.kind == SHT_NOBITS) }];
             *size = size.wrapping_add(section.size);
         }
+        // A core file has no sections, and is measured by what was loaded.
+        for segment in elf.segments.iter().filter(|it| it.kind == PT_LOAD && elf.header.kind == ET_CORE) {
+            let is_text =
+                segment.flags & PF_X != 0 || self.format == Format::Berkeley && segment.flags & PF_W == 0;
+            for (kind, size) in
+                [(1, segment.file_size), (2, segment.memory_size.saturating_sub(segment.file_size))]
+            {
+                let sum = &mut sizes[if is_text { 0 } else { kind }];
+                *sum = sum.wrapping_add(size);
+            }
+        }
         totals.iter().zip(sizes).for_each(|(total, size)| _ = total.fetch_add(size, Relaxed));
         self.summary(sizes, out);
         out.str(object.name());
         if object.member.is_some() {
-            out.str(" (ex ").str(object.path_bytes()).byte(b')');
+            out.str(" (ex ").str(object.holder()).byte(b')');
+        }
+        if elf.header.kind == ET_CORE {
+            // The last field of the process information is the command line.
+            let note = elf.notes().find(|note| note.kind == NT_PRPSINFO && note.owner() == b"CORE");
+            let command = note.and_then(|note| base::c_string_at(note.descriptor.last_chunk::<80>()?, 0));
+            out.str(" (core file")
+                .str(command.map_or("", |_| " invoked as "))
+                .str(command.unwrap_or_default().trim_ascii_end())
+                .str(")\n");
         }
         out.newline();
         Ok(())
@@ -130,7 +156,7 @@ impl Request {
         let address_width = self.number(rows.iter().map(|row| row.2).max().unwrap_or(0)).len().max(4);
         out.str(object.name()).str("  ");
         if object.member.is_some() {
-            out.str(" (ex ").str(object.path_bytes()).byte(b')');
+            out.str(" (ex ").str(object.holder()).byte(b')');
         }
         out.str(":\n")
             .left("section", name_width)
@@ -140,10 +166,12 @@ impl Request {
         out.list("sections", |out| {
             for (name, size, address) in rows {
                 row!(out, "name": name, "size": size, "address": address);
-                let start = out.left(name, name_width).len();
-                self.append_number(out, size).right_since(start, 3 + size_width);
-                let start = out.len();
-                self.append_number(out, address).right_since(start, 3 + address_width).newline();
+                self.append_right(
+                    self.append_right(out.left(name, name_width), size, 3 + size_width),
+                    address,
+                    3 + address_width,
+                )
+                .newline();
                 out.checkpoint();
             }
         });

@@ -2,7 +2,9 @@
 #![allow(non_upper_case_globals, reason = "the constants are spelt as in the specification")]
 
 mod abbreviations;
+mod aranges;
 mod constants;
+mod entries;
 mod expression;
 mod form;
 pub mod line;
@@ -11,11 +13,13 @@ mod package;
 mod unit;
 
 pub use abbreviations::{Abbreviation, Abbreviations, Specification};
+pub use aranges::AddressRanges;
 pub use constants::*;
+pub use entries::{Entries, Entry};
 pub use expression::{Operands, Operation};
 pub use form::{Attribute, Format};
 pub use package::PackageIndex;
-pub use unit::{Entries, Entry, Unit, UnitHeader, unit_headers};
+pub use unit::{Unit, UnitHeader, unit_headers};
 
 use base::Reader;
 

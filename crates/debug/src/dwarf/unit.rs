@@ -1,8 +1,6 @@
-//! The units of `.debug_info` and `.debug_types`, and their entries.
+//! The units of `.debug_info` and `.debug_types`.
 
-use super::{
-    Abbreviation, Abbreviations, Attribute, Contribution, Format, PackageIndex, Specification, constants::*,
-};
+use super::{Abbreviations, Attribute, Contribution, Entries, Format, PackageIndex, constants::*};
 use crate::{DebugFile, Part, debug_name};
 use base::{Context, Reader, Result, bail, c_string_at};
 use std::sync::Arc;
@@ -254,99 +252,5 @@ impl<'a> DebugFile<'a> {
             _ => return None,
         };
         c_string_at(strings, attribute.value)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Entry<'u> {
-    pub offset: usize,
-    pub depth: i64,
-    pub code: u64,
-    /// `None` for the entry that ends a list of children.
-    pub abbreviation: Option<&'u Abbreviation>,
-    pub specifications: &'u [Specification],
-}
-
-impl Entry<'_> {
-    /// 0 for the entry that ends a list of children.
-    #[inline]
-    pub fn tag(&self) -> u64 {
-        self.abbreviation.map_or(0, |it| it.tag)
-    }
-}
-
-/// A cursor. After each entry, its attributes must be read or skipped.
-#[derive(Clone, Debug)]
-pub struct Entries<'u, 'a> {
-    pub reader: Reader<'a>,
-    pub depth: i64,
-    /// During [`Self::visit`], the least depth since the last wanted entry.
-    pub shallowest: i64,
-    format: Format,
-    abbreviations: &'u Abbreviations,
-}
-
-impl<'u, 'a> Entries<'u, 'a> {
-    /// The error holds an entry whose code has no abbreviation.
-    #[inline]
-    pub fn next_entry(&mut self) -> Option<Result<Entry<'u>, Entry<'u>>> {
-        let (offset, code, depth) = (self.reader.position(), self.reader.uleb()?, self.depth);
-        let abbreviation = self.abbreviations.get(code);
-        self.depth += abbreviation.map_or(-1, |it| it.has_children.into());
-        let specifications = abbreviation.map_or(&[][..], |it| self.abbreviations.specifications(it));
-        let entry = Entry { offset, depth, code, abbreviation, specifications };
-        Some(if abbreviation.is_some() || code == 0 { Ok(entry) } else { Err(entry) })
-    }
-
-    /// A value that cannot be read ends the unit.
-    #[inline(always)]
-    pub fn attribute(&mut self, specification: Specification) -> Option<Attribute<'a>> {
-        let attribute = Attribute::read(&mut self.reader, specification, self.format);
-        if attribute.is_none() {
-            self.reader.bytes(self.reader.rest().len() as u64);
-        }
-        attribute
-    }
-
-    #[inline]
-    pub fn attributes<'s>(
-        &'s mut self,
-        entry: &Entry<'u>,
-    ) -> impl Iterator<Item = Attribute<'a>> + use<'s, 'u, 'a> {
-        entry.specifications.iter().map_while(|&specification| self.attribute(specification))
-    }
-
-    /// Calls `visit` for each entry whose shape `is_wanted`, which must read its attributes, and skips the others.
-    #[inline]
-    pub fn visit(
-        mut self,
-        is_wanted: impl Fn(&Abbreviation, &[Specification]) -> bool,
-        mut visit: impl FnMut(&mut Self, &Entry<'u>),
-    ) {
-        // For each code: whether it is wanted, and if not, its size if that is fixed.
-        let mut plans = vec![None; (self.abbreviations.all.len() + 1).min(self.reader.rest().len())];
-        while let Some(Ok(entry)) = self.next_entry() {
-            self.shallowest = self.shallowest.min(entry.depth);
-            let Some(abbreviation) = entry.abbreviation else { continue };
-            let plan = || {
-                let size = entry
-                    .specifications
-                    .iter()
-                    .map(|it| self.format.fixed_size(it.form).map(u64::from))
-                    .sum::<Option<u64>>();
-                (is_wanted(abbreviation, entry.specifications), size)
-            };
-            match plans
-                .get_mut(entry.code as usize)
-                .map_or_else(plan, |known| *known.get_or_insert_with(plan))
-            {
-                (true, _) => {
-                    visit(&mut self, &entry);
-                    self.shallowest = i64::MAX;
-                }
-                (false, Some(size)) if self.reader.bytes(size).is_some() => {}
-                (false, _) => self.attributes(&entry).for_each(drop),
-            }
-        }
     }
 }

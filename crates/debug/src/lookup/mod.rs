@@ -156,20 +156,30 @@ impl<'a> Lookup<'a> {
     fn map(&self) -> &UnitMap {
         self.map.get_or_init(|| {
             let (mut map, mut end) = (UnitMap::default(), 0);
-            let is_code = |lazy: &LazyUnit<'_>| lazy.header.type_offset.is_none();
-            spread(self.units.len(), self.units.len() > 64, |index| {
-                _ = is_code(&self.units[index]).then(|| self.units[index].unit(&self.file))
-            });
-            for (index, lazy) in self.units.iter().enumerate().filter(|(_, lazy)| is_code(lazy)) {
-                let (Some(unit), before) = (lazy.unit(&self.file), map.len()) else { continue };
-                functions::ranges(unit, &self.file, &self.file, &unit.root, |range| {
-                    map.push((range, index, 0))
-                });
-                // Version 2 has no way to give more than one range.
-                if map.len() == before || lazy.header.format.version == 2 {
-                    map.extend(self.lines(index).extents().map(|range| (range, index, 0)));
-                }
+            // `.debug_aranges` saves reading the units that it lists.
+            let tables = if self.elf.is_relocatable() { &[] } else { self.file.part(Part::Aranges, false) };
+            let mut is_known: Vec<_> =
+                self.units.iter().map(|lazy| lazy.header.type_offset.is_some()).collect();
+            for table in Contribution::all(self.file.reader(tables)).filter_map(AddressRanges::parse) {
+                let Ok(index) =
+                    self.units.binary_search_by_key(&table.unit, |lazy| lazy.header.offset as u64)
+                else {
+                    continue;
+                };
+                map.extend(
+                    table
+                        .iter()
+                        .filter(|pair| pair.1 != 0)
+                        .map(|(start, size)| (start..start.saturating_add(size), index, 0)),
+                );
+                is_known[index] = true;
             }
+            let others: Vec<_> = (0..self.units.len()).filter(|&index| !is_known[index]).collect();
+            map.extend(
+                spread(others.len(), others.len() > 64, |other| self.extents(others[other]))
+                    .into_iter()
+                    .flatten(),
+            );
             map.sort_unstable_by_key(|entry| entry.0.start);
             for entry in &mut map {
                 end = end.max(entry.0.end);
@@ -177,6 +187,21 @@ impl<'a> Lookup<'a> {
             }
             map
         })
+    }
+
+    /// What a unit's first entry says that it covers, or else what its line table does.
+    fn extents(&self, index: usize) -> UnitMap {
+        let mut found = UnitMap::new();
+        if let Some(unit) = self.units[index].unit(&self.file) {
+            functions::ranges(unit, &self.file, &self.file, &unit.root, |range| {
+                found.push((range, index, 0))
+            });
+            // Version 2 has no way to give more than one range.
+            if found.is_empty() || unit.header.format.version == 2 {
+                found.extend(self.lines(index).extents().map(|range| (range, index, 0)));
+            }
+        }
+        found
     }
 
     /// The units that cover `address`, in file order.

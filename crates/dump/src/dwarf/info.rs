@@ -55,27 +55,30 @@ impl<'a> Dumper<'_, 'a> {
             self.heading(subject, out);
         }
         let first = start.map_or(0, |start| headers.partition_point(|header| header.end() as u64 <= start));
-        let shown =
-            &headers[first..if start.is_some() { headers.len().min(first + 1) } else { headers.len() }];
-        out.list("units", |out| {
+        let is_cut = out.list("units", |out| {
+            if start.is_some() {
+                return headers[first..].iter().any(|header| self.print_unit(*header, &headers, start, out));
+            }
             each_in_parallel(
-                shown,
-                |header| header.length as usize,
+                &headers,
+                |it| it.length as usize,
                 out,
-                |header, out| self.print_unit(*header, &headers, start, out),
+                |it, out| _ = self.print_unit(*it, &headers, None, out),
             );
+            false
         });
-        out.str(if start.is_none() { "\n" } else { "" });
+        out.str(if is_cut { "" } else { "\n" });
         outcome
     }
 
+    /// Returns whether the entry at `start` and its siblings have been printed.
     fn print_unit(
         &self,
         header: UnitHeader<'a>,
         headers: &[UnitHeader<'a>],
         start: Option<u64>,
         out: &mut Output<'_>,
-    ) {
+    ) -> bool {
         let outcome = out.object(|out| {
             if start.is_none() {
                 self.unit_header(&header, out);
@@ -83,9 +86,7 @@ impl<'a> Dumper<'_, 'a> {
             let unit = self.unit(header)?;
             out.list("entries", |out| self.entries(&unit, headers, start, out))
         });
-        if let Err(error) = outcome {
-            out.warn(format_args!("debug information: {error}"));
-        }
+        outcome.map_err(|error| out.warn(format_args!("debug information: {error}"))).unwrap_or(false)
     }
 
     fn unit_header(&self, header: &UnitHeader<'_>, out: &mut Output<'_>) {
@@ -142,7 +143,7 @@ impl<'a> Dumper<'_, 'a> {
         headers: &[UnitHeader<'a>],
         start: Option<u64>,
         out: &mut Output<'_>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let scope = Scope { format: unit.header.format, unit_offset: unit.header.offset as u64 };
         let (mut entries, mut frame_base) = (unit.entries(), FrameBase::default());
         let (limit, mut start_depth, mut last_depth) = (self.options.depth.unwrap_or(i64::MAX), None, 0);
@@ -153,8 +154,8 @@ impl<'a> Dumper<'_, 'a> {
                 break;
             }
             let is_reached = start.is_none_or(|start| entry.offset as u64 >= start);
-            if start.is_some() && is_reached && entry.code != 0 {
-                start_depth.get_or_insert(entry.depth);
+            if start == Some(entry.offset as u64) && entry.code != 0 {
+                start_depth = Some(entry.depth);
             }
             if !is_reached || entry.depth >= limit {
                 if is_reached && entry.code != 0 && last_depth < limit {
@@ -182,10 +183,10 @@ impl<'a> Dumper<'_, 'a> {
                 bail!("the entry at offset {:#x} has the unknown abbreviation {}", entry.offset, entry.code);
             }
             if start_depth.is_some_and(|depth| entries.depth < depth) || out.is_closed() {
-                break;
+                return Ok(true);
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     #[inline(always)]

@@ -46,7 +46,8 @@ impl<'a> Dumper<'_, 'a> {
                 (Vec::<Use>::new(), FrameBase::default(), unit.header.format);
             let refers = |attribute: &Attribute<'_>| attribute.is_list(format) && is_list(attribute);
             let is_wanted = |abbreviation: &Abbreviation, specifications: &[Specification]| {
-                matches!(abbreviation.tag, DW_TAG_subprogram | DW_TAG_entry_point)
+                let is_function = matches!(abbreviation.tag, DW_TAG_subprogram | DW_TAG_entry_point);
+                is_function && is_list(&Attribute { name: DW_AT_frame_base, ..Attribute::default() })
                     || specifications
                         .iter()
                         .any(|it| refers(&Attribute { name: it.name, form: it.form, ..Attribute::default() }))

@@ -65,7 +65,12 @@ impl Kind {
         let short = match debug::debug_name(name) {
             Some((short, _)) if short.starts_with(b"line.") => b"line",
             Some((short, _)) if !name.starts_with(b".trace") => short,
-            _ if name.starts_with(b".eh") || name.starts_with(b".g") || name.starts_with(b".tr") => name,
+            _ if [&b".eh_frame"[..], b".gdb_", b".gnu_debug", b".trace_"]
+                .iter()
+                .any(|it| name.starts_with(it)) =>
+            {
+                name
+            }
             _ => return None,
         };
         KINDS

@@ -133,9 +133,9 @@ impl<'a> Dumper<'_, 'a> {
     }
 
     pub(super) fn address_ranges(&self, subject: Subject<'a>, out: &mut Output<'_>) -> Result<()> {
-        self.contributions(subject, out, |mut table, out| {
-            let (version, unit, [address_size, segment_size]) =
-                (table.content.u16()?, table.read_offset()?, table.content.array()?);
+        self.contributions(subject, out, |table, out| {
+            let ranges @ AddressRanges { version, unit, address_size, segment_size, .. } =
+                AddressRanges::parse(table)?;
             facts!(out, "offset": table.offset, "version": version, "unit": unit);
             out.str("  Length:                   ")
                 .dec(table.length)
@@ -146,15 +146,13 @@ impl<'a> Dumper<'_, 'a> {
                 .str("\n  Pointer Size:             ")
                 .dec(address_size);
             out.str("\n  Segment Size:             ").dec(segment_size).newline();
-            let size = address_size.checked_add(segment_size).filter(|size| matches!(size, 1 | 2 | 4 | 8))?;
+            let size = address_size + segment_size;
             out.str(if size > 4 { "\n    Address            Length\n" } else { "\n    Address    Length\n" });
-            let (reader, width) = (&mut table.content, usize::from(size));
-            let header_size = reader.position() - table.offset;
-            reader.bytes((header_size.next_multiple_of(2 * width) - header_size) as u64);
+
             out.list("ranges", |out| {
-                while let (Some(address), Some(length)) = (reader.uint(width), reader.uint(width)) {
+                for (address, length) in ranges.iter() {
                     row!(out, "address": address, "length": length);
-                    sized(out.spaces(4), address, size).hex_zero(length, 2 * width).newline();
+                    sized(out.spaces(4), address, size).hex_zero(length, 2 * usize::from(size)).newline();
                     out.checkpoint();
                 }
             });

@@ -15,6 +15,9 @@ use elf::{ar::Archive, *};
 pub use entry::Entry;
 use std::path::Path;
 
+/// The symbols that one thread reads at a time.
+const SHARE: usize = 8192;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
     #[default]
@@ -68,7 +71,7 @@ impl Request {
                 out.newline().str(object.name()).str(":\n");
             }
             if self.archive_index {
-                object.show(out, |out| self.index(archive, out));
+                object.show(out, |out| self.index(path, archive, out));
             }
             true
         };
@@ -81,15 +84,24 @@ impl Request {
         });
     }
 
-    fn index(&self, archive: &Archive<'_>, out: &mut Output<'_>) -> Result<()> {
+    fn index(&self, path: &Path, archive: &Archive<'_>, out: &mut Output<'_>) -> Result<()> {
         let entries = archive.index()?.unwrap_or_default();
         out.str(if entries.is_empty() { "" } else { "\nArchive index:\n" });
         out.list("index", |out| {
             out.in_batches(entries.len(), print::BATCH, |rows, out| {
-                let mut demangler = self.demangle.map(demangle::Demangler::new);
+                let (mut demangler, mut last) =
+                    (self.demangle.map(demangle::Demangler::new), (u64::MAX, Vec::new()));
                 for entry in &entries[rows] {
-                    let member =
-                        archive.member_at(entry.header_offset).map_or(&b"?"[..], |member| member.name);
+                    if last.0 != entry.header_offset {
+                        let name = |member| {
+                            objects::with_member(path, archive, member, |object| object.name().to_vec()).ok()
+                        };
+                        last = (
+                            entry.header_offset,
+                            archive.member_at(entry.header_offset).and_then(name).unwrap_or_default(),
+                        );
+                    }
+                    let member = &last.1;
                     row!(out, "name": entry.name, "member": member);
                     self.unicode
                         .append(out, demangler.as_mut().map_or(entry.name, |it| it.symbol(entry.name)));
@@ -112,12 +124,22 @@ impl Request {
         }
         let stubs = if self.synthetic && table.len() > 1 { arch::plt_entries(&elf) } else { Vec::new() };
         let targets = if stubs.is_empty() { SymbolTable::default() } else { elf.symbols(SHT_DYNSYM)? };
-        let mut entries = Vec::with_capacity(table.len());
-        let all =
-            table.iter().enumerate().skip(1).map(|(index, symbol)| Entry::new(&elf, &table, index, &symbol));
-        let all = all
-            .chain(stubs.iter().map(|stub| Entry::synthetic(&elf, stub, targets.get(stub.symbol as usize))));
-        entries.extend(all.filter(|entry| self.wants(entry, elf.machine())));
+        let is_wanted = |entry: &Entry<'_>| self.wants(entry, elf.machine());
+        let share = |share: usize| -> Vec<_> {
+            let indexes = (share * SHARE).max(1)..table.len().min((share + 1) * SHARE);
+            let symbols = indexes.clone().zip(table.symbols.slice(indexes).iter());
+            symbols
+                .map(|(index, symbol)| Entry::new(&elf, &table, index, &symbol))
+                .filter(is_wanted)
+                .collect()
+        };
+        let mut entries = base::spread(table.len().div_ceil(SHARE), object.member.is_none(), share).concat();
+        entries.extend(
+            stubs
+                .iter()
+                .map(|stub| Entry::synthetic(&elf, stub, targets.get(stub.symbol as usize)))
+                .filter(is_wanted),
+        );
         let order = self.sort(&elf, &mut entries);
         self.print(object, &elf, &entries, &order, out);
         Ok(())

@@ -46,7 +46,7 @@ impl Request {
             _ if !self.file_on_each_line => Vec::new(),
             (Format::JustNames, _) => Vec::new(),
             (Format::Posix, _) => [&bracketed(object), &b": "[..]].concat(),
-            (_, Some(member)) => [object.path_bytes(), b":", member, b":"].concat(),
+            (_, Some(_)) => [object.path_bytes(), b":", object.name(), b":"].concat(),
             (_, None) => [object.path_bytes(), b":"].concat(),
         };
         let storage = debug::Storage::default();
@@ -131,7 +131,7 @@ impl Request {
 
 /// `archive[member]`, or the path.
 fn bracketed(object: &Object<'_>) -> Vec<u8> {
-    Object { is_thin: true, ..*object }.qualified_name()
+    Object { is_thin: true, member: object.member.map(|_| object.name()), ..*object }.qualified_name()
 }
 
 #[inline]

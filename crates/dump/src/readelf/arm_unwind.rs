@@ -1,6 +1,6 @@
 //! `-u`: Arm's exception index and tables (EHABI).
 
-use super::{View, header::machine_name, relocations::nearest_symbol};
+use super::{View, header::machine_name};
 use crate::entries;
 use base::{Output, Reader, Text, facts};
 use elf::{relocations::arm::*, *};
@@ -24,6 +24,20 @@ struct Unwinder<'v, 'a> {
 
 fn sign_extend_31(word: u32) -> u64 {
     i64::from((word << 1) as i32 >> 1) as u64
+}
+
+/// The nearest wanted symbol at or below `address` among those that a binary search of `sorted` visits.
+/// Which of several at one address that is, is part of GNU's output. The Thumb bit does not count.
+fn nearest_symbol(sorted: &[Symbol], address: u64, is_wanted: impl Fn(&Symbol) -> bool) -> Option<&Symbol> {
+    let (mut range, mut best, mut least) = (sorted, None, 0x10_0000);
+    while let Some((symbol, above)) = range[range.len() / 2..].split_first() {
+        let distance = address.checked_sub(symbol.value & !1);
+        if let Some(distance) = distance.filter(|&distance| distance < least && is_wanted(symbol)) {
+            (best, least) = (Some(symbol), distance);
+        }
+        range = if distance.is_none() { &range[..range.len() / 2] } else { above };
+    }
+    best
 }
 
 impl View<'_> {
@@ -109,7 +123,7 @@ impl Unwinder<'_, '_> {
         text.str("0x").hex(address);
         let is_candidate =
             |it: &Symbol| it.name != 0 && place.section.is_none_or(|section| section == it.shndx.into());
-        let symbol = nearest_symbol(&self.functions, place.offset & !1, !1, is_candidate)?;
+        let symbol = nearest_symbol(&self.functions, place.offset & !1, is_candidate)?;
         let name = self.symbols.name(symbol);
         text.str(" <").str(name);
         if place.offset & !1 != symbol.value & !1 {

@@ -46,7 +46,7 @@ impl View<'_> {
             out.warn(error);
         }
         if dynamic.entries.is_empty() {
-            out.str("\nThere is no dynamic section in this file.\n");
+            self.absent(out, "There is no dynamic section in {}.");
         } else {
             self.heading(
                 out,

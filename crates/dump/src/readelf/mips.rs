@@ -115,6 +115,7 @@ impl View<'_> {
         }
         if reserved < slots.words.len() {
             self.local_slots(&slots, reserved..slots.words.len(), "Value", out);
+            out.newline();
         }
         Some(())
     }

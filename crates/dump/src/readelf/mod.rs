@@ -164,6 +164,12 @@ impl<'a> View<'a> {
         text.truncate(start + ROOM);
     }
 
+    /// Says that something is absent: `{}` in `text` stands for the file.
+    fn absent(&self, out: &mut Output<'_>, text: &str) {
+        let file = self.linked_as.map_or("this file".into(), |path| format!("linked file '{path}'"));
+        writeln!(out, "\n{}", text.replace("{}", &file));
+    }
+
     /// Begins a heading, which for a linked file says so and goes on in lower case.
     fn heading(&self, out: &mut Output<'_>, text: &str) {
         match self.linked_as {

@@ -80,7 +80,7 @@ impl View<'_> {
             return;
         }
         match self.linked_as {
-            Some(path) => write!(out, "\nIn linked file '{path}': "),
+            Some(path) => write!(out, "In linked file '{path}': "),
             None => _ = out.newline(),
         }
         writeln!(out, "Displaying notes found in: {}", self.title(section));

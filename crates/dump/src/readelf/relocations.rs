@@ -30,10 +30,10 @@ impl<'a> View<'a> {
         let dynamic = self.dynamic_entries();
         if [DT_RELSZ, DT_RELASZ, DT_RELRSZ, DT_PLTRELSZ].iter().any(|&tag| dynamic.get(tag).unwrap_or(0) != 0)
         {
-            out.str("\nThere are no static relocations in this file.\n");
+            self.absent(out, "There are no static relocations in {}.");
             out.str("To see the dynamic relocations add --use-dynamic to the command line.\n");
         } else {
-            out.str("\nThere are no relocations in this file.\n");
+            self.absent(out, "There are no relocations in {}.");
         }
     }
 
@@ -115,7 +115,7 @@ impl<'a> View<'a> {
         }
         out.end("]");
         if !found {
-            out.str("\nThere are no dynamic relocations in this file.\n");
+            self.absent(out, "There are no dynamic relocations in {}.");
         }
     }
 
@@ -259,8 +259,9 @@ impl<'a> View<'a> {
         let is_place =
             |symbol: &Symbol| symbol.value != 0 && !matches!(symbols.name(symbol), [] | [b'$', ..]);
         let mut places: Vec<_> = symbols.iter().filter(is_place).collect();
-        places.sort_by_key(|symbol| symbol.value);
-        let (mut names, mut last_entry) = (self.name_printer(), None);
+        places.sort_unstable_by_key(|symbol| (symbol.value, symbols.name(symbol)));
+        places.dedup_by_key(|symbol| symbol.value);
+        let (mut names, mut last_entry, mut section) = (self.name_printer(), None, None::<&Section>);
         out.begin("relocations", "[");
         for (entry, address) in relr_addresses(table) {
             if last_entry.replace(entry) == Some(entry) {
@@ -272,16 +273,16 @@ impl<'a> View<'a> {
                     .byte(b' ');
             }
             out.hex_zero(address, digits).spaces(2);
-            let symbol = nearest_symbol(&places, address, !0, |_| true)
-                .map(|symbol| (symbols.name(symbol), symbol.value));
-            let section = || {
-                self.elf
-                    .sections
-                    .iter()
-                    .find(|it| it.contains(address))
-                    .map(|it| (self.section_name(it), it.address))
-            };
-            let (name, start) = symbol.or_else(section).unwrap_or((b"<no sym>", address));
+            let symbol = places[..places.partition_point(|it| it.value <= address)]
+                .last()
+                .map(|it| (symbols.name(it), it.value));
+            section = section
+                .filter(|it| it.contains(address) && !it.has(SHF_TLS))
+                .or_else(|| self.elf.sections.iter().find(|it| it.contains(address)));
+            let nearest = section
+                .map(|it| (self.section_name(it), it.address))
+                .map(|section| symbol.filter(|it| it.1 >= section.1).unwrap_or(section));
+            let (name, start) = nearest.unwrap_or((b"<no sym>", address));
             row!(out, "offset": address, "place": name, "place_offset": address - start);
             names.print(out, name, 38);
             if address != start {
@@ -292,23 +293,4 @@ impl<'a> View<'a> {
         }
         out.end("]");
     }
-}
-
-/// The nearest wanted symbol at or below `address` among those that a binary search of `sorted` visits.
-/// Which of several at one address that is, is part of GNU's output. Only the bits of `mask` count in a value.
-pub(super) fn nearest_symbol(
-    sorted: &[Symbol],
-    address: u64,
-    mask: u64,
-    is_wanted: impl Fn(&Symbol) -> bool,
-) -> Option<&Symbol> {
-    let (mut range, mut best, mut least) = (sorted, None, 0x10_0000);
-    while let Some((symbol, above)) = range[range.len() / 2..].split_first() {
-        let distance = address.checked_sub(symbol.value & mask);
-        if let Some(distance) = distance.filter(|&distance| distance < least && is_wanted(symbol)) {
-            (best, least) = (Some(symbol), distance);
-        }
-        range = if distance.is_none() { &range[..range.len() / 2] } else { above };
-    }
-    best
 }

@@ -2,7 +2,7 @@
 
 use super::{Style, View};
 use crate::{
-    dwarf::{self, Dumper, Family, Kind},
+    dwarf::{self, Dumper, Family},
     objects::{self, Object},
 };
 use base::{Context, Output, Result, facts};
@@ -260,9 +260,7 @@ impl Request {
             )
             .with_context(|| view.elf.describe(section))?,
             (Dump::Debug, _) => dumper.section(index, out)?,
-            (Dump::Automatic, _) if Kind::of_section(view.elf.section_name(section)).is_some() => {
-                dumper.section(index, out)?
-            }
+
             (Dump::Strings, _) | (Dump::Automatic, SHT_STRTAB) => view.string_dump(index, out)?,
             (Dump::Automatic, SHT_SYMTAB | SHT_DYNSYM) => {
                 out.list("symbol_tables", |out| view.symbol_table(index, out))
@@ -279,7 +277,7 @@ impl Request {
 
 fn archive_index(path: &Path, archive: &Archive<'_>, out: &mut Output<'_>) -> Result<()> {
     let Some((entries, member)) = archive.index()?.zip(archive.index_member()) else {
-        out.warn("the archive has no index");
+        out.str(path.as_os_str().as_bytes()).str(" has no archive index\n");
         return Ok(());
     };
     let width = if let ar::Role::GnuIndex { width } = member.role { width } else { 0 };
@@ -293,13 +291,8 @@ fn archive_index(path: &Path, archive: &Archive<'_>, out: &mut Output<'_>) -> Re
             let member = archive
                 .member_at(offset)
                 .with_context(|| format!("the index names offset {offset:#x}, where no member is"))?;
-            let object =
-                Object { header: None, path, member: Some(member.name), is_thin: archive.is_thin, data: &[] };
-            out.str("Contents of binary ")
-                .str(object.qualified_name())
-                .str(" at offset 0x")
-                .hex(offset)
-                .newline();
+            let name = objects::with_member(path, archive, member, |object| object.qualified_name())?;
+            out.str("Contents of binary ").str(name).str(" at offset 0x").hex(offset).newline();
             out.object(|out| {
                 facts!(out, "member": member.name, "offset": offset);
                 out.list("symbols", |out| {

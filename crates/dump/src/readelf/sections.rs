@@ -211,10 +211,8 @@ impl View<'_> {
 
     pub fn groups(&self, out: &mut Output<'_>) {
         let groups: Vec<_> = self.elf.sections_of_kind(SHT_GROUP).collect();
-        if self.elf.sections.is_empty() {
-            out.str("\nThere are no sections to group in this file.\n");
-        } else if groups.is_empty() {
-            out.str("\nThere are no section groups in this file.\n");
+        if groups.is_empty() {
+            self.absent(out, "There are no section groups in {}.");
         }
         out.list("groups", |out| {
             out.in_batches(groups.len(), BATCH, |rows, out| {

@@ -82,7 +82,7 @@ impl<'a> View<'a> {
             {
                 return None;
             }
-            (Some(section), _) => format!("bad section index[{section:3}]").into(),
+            (Some(section), _) => format!("BAD[{section:#x}]").into(),
             (_, SHN_UNDEF) => "UND".into(),
             _ => match (SECTION_INDEXES.gnu(shndx, self.elf.machine()), shndx) {
                 (Some(name), _) => name.into(),

@@ -24,7 +24,7 @@ impl View<'_> {
         let tables = (0..self.elf.sections.len()).filter(|&index| is_table(&self.elf.sections[index]));
         if out.list("version_tables", |out| tables.map(|index| self.version_section(index, out)).count()) == 0
         {
-            out.str("\nNo version information found in this file.\n");
+            self.absent(out, "No version information found in {}.");
         }
     }
 
@@ -39,6 +39,7 @@ impl View<'_> {
         self.heading(out, if self.linked_as.is_some() { "the version" } else { "Version" });
         writeln!(out, " {what} section '{}' contains {}:", self.title(section), entries(count));
         let link = self.elf.section(section.link).map_or("<corrupt>".into(), |it| self.title(it).to_string());
+        let link = if section.link == 0 { "UND" } else { &link };
         writeln!(
             out,
             " Addr: 0x{:016x}  Offset: 0x{:08x}  Link: {} ({link})",
