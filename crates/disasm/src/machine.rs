@@ -7,6 +7,8 @@ use isa::{ArmProfile, Machine, Setup};
 const TAG_CPU_NAME: u64 = 5;
 const TAG_CPU_ARCH: u64 = 6;
 const TAG_RISCV_ARCH: u64 = 5;
+const TAG_PRIVILEGED_MAJOR: u64 = 8;
+const TAG_PRIVILEGED_MINOR: u64 = 10;
 pub const ARM_FDPIC_ABI: u8 = 65;
 
 /// By the value of `Tag_CPU_arch`.
@@ -96,7 +98,7 @@ impl Architecture {
             "i8086" => Machine::X86(16),
             "armv8.1-m.main" => Machine::Arm(ArmProfile::V8M),
             "arm" | "arm_any" | "armv8-a" | "armv8-r" | "armv9-a" => Machine::Arm(ArmProfile::V8),
-            "xscale" | "iwmmxt" | "iwmmxt2" => Machine::Arm(ArmProfile::UpToV7),
+            "xscale" | "iwmmxt" | "iwmmxt2" => Machine::Arm(ArmProfile::Iwmmxt),
             "riscv" | "riscv:rv32" | "riscv:rv64" => {
                 let stated = attribute(elf, SHT_RISCV_ATTRIBUTES, "riscv", TAG_RISCV_ARCH)
                     .and_then(|found| found.string);
@@ -110,6 +112,12 @@ impl Architecture {
         let mut setup = Setup::new(machine, order.unwrap_or(elf.encoding.endian));
         if elf.machine() == EM_ARM && elf.header.flags & EF_ARM_BE8 != 0 {
             setup.code_order = Endian::Little;
+        }
+        let version = |tag| attribute(elf, SHT_RISCV_ATTRIBUTES, "riscv", tag)?.number;
+        if let (EM_RISCV, Some(major), Some(minor)) =
+            (elf.machine(), version(TAG_PRIVILEGED_MAJOR), version(TAG_PRIVILEGED_MINOR))
+        {
+            setup.privileged_version = format!("{major}.{minor}");
         }
         if name != self.0 {
             setup.set_option("intel")?;

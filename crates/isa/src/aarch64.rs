@@ -50,6 +50,7 @@ enum Operand {
     MovedVectorMask,
     Tiles,
     Pattern,
+    Extended,
     Undefined,
 }
 
@@ -65,12 +66,12 @@ pub fn features(canonical: bool) -> u128 {
 #[inline]
 pub fn decode(word: u32, address: u64, features: u128, out: &mut Instruction) {
     if !TABLE.decode(word, features, &mut Context { word, address }, out) {
-        undefined(word, &mut out.text);
+        undefined(word, "undefined", &mut out.text);
     }
 }
 
-fn undefined(word: u32, text: &mut Text) {
-    text.str(".inst\t0x").hex_zero(word, 8).str(" ; undefined");
+fn undefined(word: u32, reason: &str, text: &mut Text) {
+    text.str(".inst\t0x").hex_zero(word, 8).str(" ; ").str(reason);
 }
 
 impl Operands<Operand> for Context {
@@ -115,13 +116,35 @@ impl Operands<Operand> for Context {
             }
             Operand::Tiles => tiles(bits, text),
             Operand::Pattern => pattern(bits & 31, (bits >> 5) + 1, text),
-            Operand::Undefined => undefined(self.word, text),
+            Operand::Extended => self.extended_register(bits, text)?,
+            Operand::Undefined => undefined(self.word, ["undefined", "NYI"][value as usize], text),
         }
         Some(())
     }
 }
 
 impl Context {
+    /// `bits` is `sf:Rm:option:imm3`.
+    fn extended_register(&self, bits: u64, text: &mut Text) -> Option<()> {
+        let (is_64, number, option, amount) =
+            (bits >> 11 != 0, bits >> 6 & 31, bits >> 3 & 7, Some(bits & 7).filter(|&amount| amount <= 4)?);
+        text.byte(if is_64 && option & 3 == 3 { b'x' } else { b'w' });
+        if number == 31 {
+            text.str("zr")
+        } else {
+            text.dec(number)
+        };
+        let has_stack = self.word >> 5 & 31 == 31 || self.word & (1 << 29 | 31) == 31;
+        match has_stack && option == 2 + u64::from(is_64) {
+            true => text.str(if amount == 0 { "" } else { ", lsl" }),
+            false => text.str([", uxt", ", sxt"][option as usize / 4]).byte(b"bhwx"[option as usize & 3]),
+        };
+        if amount != 0 {
+            text.str(" #").dec(amount);
+        }
+        Some(())
+    }
+
     /// `key` is the 16 bits of the register's number, under a bit that is set for reading.
     fn system_register(&mut self, key: u32, out: &mut Instruction) {
         if !REGISTERS.decode(key & 0xffff, REGISTERS.features(|_| key >> 16 != 0), self, out) {

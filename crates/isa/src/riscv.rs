@@ -19,6 +19,8 @@ const FLOAT_REGISTERS: [&str; 32] = [
     "ft9", "ft10", "ft11",
 ];
 
+const RETURN: u32 = 0x8067;
+
 /// An extension, and those that it brings with it. Each comes before the rows of those.
 const IMPLIED: &[(&str, &str)] = &[
     ("g", "m a f d zicsr zifencei"),
@@ -162,7 +164,7 @@ impl Uppers {
             0x07 if is_scalar => (source, immediate, false),
             0x23 if kind < 4 => (source, immediate & !31 | i64::from(target), false),
             0x27 if is_scalar => (source, immediate & !31 | i64::from(target), false),
-            0x67 if kind == 0 && shows_offset => (source, immediate, false),
+            0x67 if kind == 0 && (word != RETURN || setup.canonical) => (source, immediate, false),
             0x13 | 0x1b if kind == 0 && source != 0 && shows_offset => (source, immediate, word & 8 != 0),
             _ => return None,
         };
@@ -262,7 +264,12 @@ impl Operands<Operand> for Context<'_> {
             Operand::Again if !canonical => self.register(value as usize, false, text.byte(b',')),
             Operand::C | Operand::Sp | Operand::Again => {}
             Operand::Csr => {
-                if !REGISTERS.decode(value as u32, 0, self, out) {
+                if !REGISTERS.decode(
+                    value as u32,
+                    REGISTERS.features(|version| version == self.setup.privileged_version),
+                    self,
+                    out,
+                ) {
                     out.text.str("0x").hex(bits);
                 }
             }

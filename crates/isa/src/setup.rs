@@ -16,6 +16,8 @@ pub enum Machine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArmProfile {
     UpToV7,
+    /// XScale, with its own vector coprocessor.
+    Iwmmxt,
     V8,
     /// Armv8.1-M, which has MVE in place of NEON.
     V8M,
@@ -28,6 +30,8 @@ pub struct Setup {
     pub data_order: Endian,
     /// The value of RISC-V's `gp`, for the addresses that are relative to it.
     pub global_pointer: Option<u64>,
+    /// Of RISC-V's privileged architecture, such as `1.11`. It decides the names of some registers.
+    pub privileged_version: String,
     /// Decode all Arm code as Thumb.
     pub force_thumb: bool,
     pub(crate) intel: bool,
@@ -47,6 +51,7 @@ impl Setup {
             data_order: order,
             machine,
             global_pointer: None,
+            privileged_version: String::new(),
             force_thumb: false,
             intel: false,
             suffixes: false,
@@ -74,6 +79,9 @@ impl Setup {
                 self.canonical = option != "aliases"
             }
             (Machine::AArch64, "no-notes") => {}
+            (Machine::RiscV(_), _) if let Some(version) = option.strip_prefix("priv-spec=") => {
+                self.privileged_version = version.into()
+            }
             (Machine::RiscV(_), "numeric") => self.numeric_registers = true,
             (Machine::Arm(_), "force-thumb" | "no-force-thumb") => self.force_thumb = option == "force-thumb",
             (Machine::Arm(_), _) if let Some(names) = crate::arm::register_names(option) => {

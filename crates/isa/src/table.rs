@@ -104,7 +104,7 @@ impl<O: Copy> Table<O> {
             let (value, argument) = (self.value(piece >> 3 & 0xfff, word), piece >> 15);
             match piece & 7 {
                 format::DECIMAL => _ = out.text.signed(value),
-                format::HEX => _ = out.text.str("0x").hex(value as u64),
+                format::HEX => _ = out.text.str("0x").hex(value as u32),
                 format::LIST => {
                     let [entry] = ((value as u32) < self.words.get(argument)[0])
                         .then(|| self.words.get(argument + 1 + value as u32))?;

@@ -26,7 +26,7 @@ pub enum Name<'a> {
 impl<'a> Listing<'a> {
     #[inline]
     pub(super) fn name_of(&self, region: &Region<'_>, address: u64) -> Name<'a> {
-        if self.file.elf.is_relocatable() && region.section.contains(address) {
+        if self.has_relocations && region.section.contains(address) {
             return self.index.in_section(region.index, address).map_or(Name::Section, Name::Label);
         }
         let Some(found) = self.index.anywhere(region.index, address) else { return Name::Section };

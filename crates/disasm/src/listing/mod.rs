@@ -11,7 +11,7 @@ use crate::{
     Code, Disassembly,
     index::{self, Index},
     request::File,
-    views::{Patch, Patches},
+    views::{self, Patch, Patches},
 };
 use base::{Output, Result, facts};
 use dump::linker_view;
@@ -31,6 +31,8 @@ struct Listing<'a> {
     slots: OnceLock<Vec<Patch>>,
     /// Those that are shown among the instructions, or that branch targets depend on.
     patches: Option<Patches<'a>>,
+    /// Then sections may overlap, so that an address inside the one being listed means that one.
+    has_relocations: bool,
     sources: Option<source::Sources<'a>>,
 }
 
@@ -89,6 +91,7 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
         index,
         dynamic: Patches::new(file, true).ok(),
         slots: OnceLock::new(),
+        has_relocations: views::static_tables(elf).next().is_some(),
         patches: needs_patches
             .then(|| Patches::new(file, request.dynamic_relocations && !elf.is_relocatable()))
             .transpose()?,

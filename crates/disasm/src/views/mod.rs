@@ -10,7 +10,7 @@ mod symbols;
 pub(crate) use contents::{contents, shown};
 pub(crate) use headers::{archive_header, file_header, sections};
 pub(crate) use private::private_headers;
-pub(crate) use relocations::{Patch, Patches, dynamic_relocations, relocations};
+pub(crate) use relocations::{Patch, Patches, dynamic_relocations, relocations, static_tables};
 pub(crate) use symbols::symbols;
 
 /// Rows of a table for one parallel job.

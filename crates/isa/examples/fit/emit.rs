@@ -274,7 +274,7 @@ fn text_of(line: &Line) -> (String, String) {
     for part in &parts {
         match part {
             Part::Fixed(text) if text == "\t" => {
-                syntax += if tabs == 0 && !syntax.contains("\\s") { " " } else { "\\t" };
+                syntax += if tabs == 0 { " " } else { "\\t" };
                 tabs += 1;
             }
             Part::Fixed(text) if tabs == 0 => syntax += &text.replace(' ', "\\s"),

@@ -10,6 +10,7 @@ use std::collections::{HashMap, HashSet};
 const POINTS: usize = 8;
 /// A shape or row that needs more than this is not regular, and wants a row written for it.
 const MOST_ROWS_OF_A_SHAPE: usize = 40;
+const MOST_STEPS: usize = 60;
 const MOST_EXCLUSIONS: usize = 20;
 
 /// Words that agree outside `free`, and whose numbers are sums of weights of the free bits.
@@ -61,6 +62,27 @@ impl Row {
                     && (ratio > 0 || index + 2 == weights.len())
             })
         })
+    }
+
+    /// The fixed bits that keep the shape, the first to try last. One that moves two numbers by different
+    /// amounts, as the stride of a register list does, would stand in the way of the registers' own bits.
+    fn promising_bits(&self, pass: usize, neighbours: &mut impl Iterator<Item = Answer>) -> Vec<usize> {
+        let mut found = Vec::new();
+        for (bit, answer) in bits(!self.free).zip(neighbours) {
+            if let Answer::Text(near) = answer
+                && near.shape == self.reading.shape
+            {
+                let change = |slot| {
+                    (near.numbers[slot] - self.number(slot, self.points[(pass + bit) % POINTS]))
+                        & (self.moduli[slot] - 1)
+                };
+                let changes: HashSet<i64> =
+                    (0..MOST_NUMBERS).map(change).filter(|&change| change != 0).collect();
+                found.push((changes.len() > 1, bit));
+            }
+        }
+        found.sort_unstable();
+        found.into_iter().rev().map(|(_, bit)| bit).collect()
     }
 
     /// Frees `bit` if the answers for the points with it flipped allow that.
@@ -135,19 +157,20 @@ impl<'a> Model<'a> {
             }
         }
         let (mut open, mut first_count) = (Vec::new(), None);
-        loop {
+        for _ in 0..MOST_STEPS {
             open.extend(words.iter().copied().zip(self.oracle.ask(profile, &words)?));
             words.clear();
             let (seeds, overreaching) = self.judge(profile, &mut open);
             first_count.get_or_insert(open.len());
             if seeds.is_empty() && overreaching.is_empty() {
-                return Ok(first_count.unwrap_or(0));
+                break;
             }
             self.exclude(profile, overreaching)?;
             let known = self.rows.len();
             self.grow(profile, seeds)?;
             (known..self.rows.len()).for_each(|index| self.surroundings(index, &mut words));
         }
+        Ok(first_count.unwrap_or(0))
     }
 
     /// Keeps the words that are wrong. Returns those to grow rows from, and those that a row must give up.
@@ -178,10 +201,18 @@ impl<'a> Model<'a> {
             let matching: Vec<usize> =
                 candidates.map(|row| row.0).filter(|&index| self.rows[index].matches(word)).collect();
             let right = matching.iter().position(|&index| self.rows[index].predicts(word, &answer));
-            match (answer, right, matching.first()) {
+            // The table keeps no order among rows of one breadth, so all of them must be right.
+            let breadth = |index: &usize| self.rows[*index].free.count_ones();
+            let mut rivals = matching.iter().take_while(|index| breadth(index) == breadth(&matching[0]));
+            let wrong = rivals.find(|&&index| !self.rows[index].predicts(word, &answer));
+            match (answer, right, wrong) {
                 (Answer::Irrelevant, ..) | (Answer::Undefined, _, None) => return false,
-                (Answer::Text(reading), Some(0), Some(&index)) => {
-                    self.rows[index].reading.stack_slots |= reading.stack_slots;
+                (Answer::Text(reading), Some(_), None) => {
+                    for &index in &matching {
+                        if self.rows[index].predicts(word, &answer) {
+                            self.rows[index].reading.stack_slots |= reading.stack_slots;
+                        }
+                    }
                     return false;
                 }
                 (Answer::Text(reading), None, _) => {
@@ -230,10 +261,8 @@ impl<'a> Model<'a> {
                 .flat_map(|row| bits(!row.free).map(|bit| row.points[(pass + bit) % POINTS] ^ 1 << bit))
                 .collect();
             let mut answers = self.oracle.ask(profile, &neighbours)?.into_iter();
-            let mut promising: Vec<Vec<usize>> = (rows.iter())
-                .map(|row| bits(!row.free).filter(|_| matches!(answers.next(), Some(Answer::Text(near)) if near.shape == row.reading.shape)).collect())
-                .collect();
-            promising.iter_mut().for_each(|bits| bits.reverse());
+            let mut promising: Vec<Vec<usize>> =
+                rows.iter().map(|row| row.promising_bits(pass, &mut answers)).collect();
             loop {
                 let trials: Vec<(usize, usize)> = promising
                     .iter_mut()

@@ -1,7 +1,7 @@
 //! Asks objdump about many words at once.
 
 use crate::{
-    pattern::{self, Condition, Field},
+    pattern::{self, Condition, Field, Pattern},
     shape::{self, Split},
     targets::Target,
 };
@@ -62,8 +62,9 @@ impl<'a> Oracle<'a> {
                 ("" | "#" | ".list" | ".when", _) => {}
                 (".include", name) => self.read_earlier_rows(&table.with_file_name(name))?,
                 _ => {
-                    let (pattern, _, conditions) =
+                    let (pattern, syntax, mut conditions) =
                         pattern::split_row(line).map_err(|cause| Error::new(format!("{line}: {cause}")))?;
+                    conditions.extend(rejections(&pattern, syntax));
                     self.earlier_rows.push((pattern.mask(), pattern.value(), conditions));
                 }
             }
@@ -149,6 +150,19 @@ impl<'a> Oracle<'a> {
         let numbers = std::array::from_fn(|slot| split.numbers.get(slot).copied().unwrap_or(0));
         Answer::Text(Reading { shape, numbers, stack_slots: split.stack_slots })
     }
+}
+
+/// What the `?` entries of a row's lists rule out.
+fn rejections(pattern: &Pattern, syntax: &str) -> Vec<Condition> {
+    let lists = syntax.split('<').filter_map(|operand| operand.split('>').next()?.split_once(':'));
+    let rejected = lists.flat_map(|(field, list)| {
+        (0..).zip(list.split('|')).filter(|entry| entry.1 == "?").map(move |entry| (field, entry.0))
+    });
+    rejected
+        .filter_map(|(field, index)| {
+            Some(Condition { left: pattern.field(field).ok()?, right: Field::constant(index), equal: false })
+        })
+        .collect()
 }
 
 /// An ELF file with `code` and the attribute that names the architecture. The class does not matter.

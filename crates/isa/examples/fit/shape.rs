@@ -82,6 +82,7 @@ fn number_in(word: &str, family: Family) -> Option<(&str, u8, i64, &str)> {
         _ => {}
     }
     if let Some(digits) = word.strip_prefix("0x") {
+        (digits.len() == 1 || !digits.starts_with('0')).then_some(())?;
         return Some(("", HEX, i64::from_str_radix(digits, 16).ok()?, ""));
     }
     let (prefix, rest) = word.split_at(word.find(|symbol: char| !symbol.is_ascii_alphabetic())?);

@@ -81,17 +81,19 @@ fn riscv_gate(profiles: u128) -> String {
     let holds = |index: usize| profiles >> index & 1 != 0;
     let mut terms: Vec<_> =
         (RISCV_LEARNED..).zip(riscv_extensions()).filter(|&(at, _)| holds(at)).map(|x| x.1).collect();
+    if terms.len() + 2 >= riscv_extensions().count() {
+        terms.clear();
+    }
     let limits = [(0b1010, "!rv32"), (0b0101, "!rv64"), (0b1100, "!canonical"), (0b0011, "!aliases")];
     terms.extend(limits.iter().filter(|&&(set, _)| profiles & 15 != 0 && profiles & set == 0).map(|x| x.1));
     terms.join(" ")
 }
 
-fn either(profiles: u128, feature: &str) -> String {
-    match profiles {
-        1 => format!("!{feature}"),
-        2 => feature.into(),
-        _ => String::new(),
-    }
+/// The names of the profiles in the set, or none if it has them all.
+fn among(profiles: u128, names: &[&str]) -> String {
+    let named: Vec<&str> =
+        (0..names.len()).filter(|index| profiles >> index & 1 != 0).map(|index| names[index]).collect();
+    if named.len() < names.len() { named.join(" ") } else { String::new() }
 }
 
 pub fn named(name: &str) -> Option<Target> {
@@ -107,11 +109,11 @@ pub fn named(name: &str) -> Option<Target> {
             if swaps_halves { THUMB_IRREGULAR } else { ARM_IRREGULAR }
         ),
         swept: (0..0).step_by(1),
-        refused: &[],
-        dropped_comment: "\n",
+        refused: &["<invalid reg", "wldr", "wstr"],
+        dropped_comment: " instruction: ",
         profiles: plain(options),
         learned_profiles: options.len(),
-        gate: |profiles| either(profiles, "v8"),
+        gate: |profiles| among(profiles, &["v7", "v8", "iwmmxt"]),
     };
     Some(match name {
         "aarch64" => Target {
@@ -122,18 +124,17 @@ pub fn named(name: &str) -> Option<Target> {
             swept: (0xd500_001f..0xd550_0000).step_by(32), refused: &["s0_", "s1_"], dropped_comment: "\n",
             profiles: plain(&["-maarch64", "-maarch64 -Mno-aliases"]),
             learned_profiles: 2,
-            gate: |profiles| either(profiles, "canonical"),
+            gate: |profiles| among(profiles, &["!canonical", "canonical"]),
         },
-        "arm" => arm(false, |word| word | 0xe000_0000, &["-marmv7 -Mreg-names-raw", "-marm -Mreg-names-raw"]),
-        "thumb" => arm(
+        "arm" => arm(false, |word| word | 0xe000_0000, &["-marmv7 -Mreg-names-raw", "-marm -Mreg-names-raw", "-miwmmxt2 -Mreg-names-raw"]),
+        "thumb" => Target { gate: |profiles| among(profiles, &["v7", "v8", "mve"]), ..arm(
             true,
             // Coprocessor and NEON instructions are decoded as their Arm twins.
             |word| match word | 0xe000_0000 {
                 word if word & 0x1800_0000 == 0 || word & 0x0c00_0000 == 0x0c00_0000 => word & !0x0400_0000 | 0x0800_0000,
                 word => word,
             } | if word & 0x1b00_0000 == 0x1900_0000 { 0x0010_0000 } else { 0 },
-            &["-marmv7 -Mreg-names-raw,force-thumb", "-marm -Mreg-names-raw,force-thumb"],
-        ),
+            &["-marmv7 -Mreg-names-raw,force-thumb", "-marm -Mreg-names-raw,force-thumb", "-marmv8.1-m.main -Mreg-names-raw,force-thumb"]) },
         "mve" => Target {
             gate: |_| String::new(), refused: &["illegal", "invalid", "undefined"], dropped_comment: "\t@",
             ..arm(true, |word| word | 0xec00_0000, &["-marmv8.1-m.main -Mreg-names-raw,force-thumb"])

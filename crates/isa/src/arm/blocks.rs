@@ -53,7 +53,9 @@ impl Blocks {
 
 /// `vpt` and `vpst` are `vcmp` and `vpnot` with a mask that is not zero.
 fn opens_vector_block(word: u32) -> bool {
+    let (is_float, is_unsigned) =
+        (word >> 20 & 3 == 3, word & 0x1000 == 0 && word & if word & 0x40 == 0 { 1 } else { 0x20 } != 0);
     word & 0xef81_0f10 == 0xee01_0f00
         && word & 0x0040_e000 != 0
-        && (word & 1 << 28 != 0 || word >> 20 & 3 == 3)
+        && if is_float { !is_unsigned } else { word & 1 << 28 != 0 }
 }

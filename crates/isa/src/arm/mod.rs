@@ -20,6 +20,8 @@ static MVE: Table<Operand> = include!(concat!(env!("OUT_DIR"), "/mve.rs"));
 
 const CONDITIONS: [&str; 16] =
     ["eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "<und>"];
+/// The one instruction outside the coprocessor space that a VPT block applies to.
+const VCTP: u32 = 0xf000_e801;
 const ALWAYS: u32 = 0xe000_0000;
 
 macro_rules! registers {
@@ -51,14 +53,27 @@ pub fn register_names(option: &str) -> Option<&'static [&'static str; 16]> {
 }
 
 pub struct Features {
-    /// Every table has just the feature `v8`.
-    tables: u128,
+    arm: u128,
+    thumb: u128,
+    mve: u128,
     has_mve: bool,
 }
 
 impl Features {
     pub fn new(profile: ArmProfile) -> Self {
-        Self { tables: (profile != ArmProfile::UpToV7).into(), has_mve: profile == ArmProfile::V8M }
+        let (in_arm, in_thumb) = match profile {
+            ArmProfile::UpToV7 => ("v7", "v7"),
+            ArmProfile::Iwmmxt => ("iwmmxt", "v7"),
+            ArmProfile::V8 => ("v8", "v8"),
+            ArmProfile::V8M => ("v8", "mve"),
+        };
+        let of = |table: &Table<Operand>, wanted| table.features(|name| name == wanted);
+        Self {
+            arm: of(&ARM, in_arm),
+            thumb: of(&THUMB, in_thumb),
+            mve: of(&MVE, in_arm),
+            has_mve: profile == ArmProfile::V8M,
+        }
     }
 }
 
@@ -109,17 +124,18 @@ pub fn decode(
     setup: &Setup,
     out: &mut Instruction,
 ) {
-    let (table, word) = match raw >> 24 {
+    let arm = |word| (&ARM, features.arm, word);
+    let (table, enabled, word) = match raw >> 24 {
         0..0xe0 if !is_thumb => {
             predication.condition = Some(raw as usize >> 28);
-            (&ARM, raw & !0xf000_0000 | ALWAYS)
+            arm(raw & !0xf000_0000 | ALWAYS)
         }
-        _ if !is_thumb => (&ARM, raw),
-        0xec..=0xef | 0xfc..=0xff if features.has_mve => (&MVE, raw),
-        0xef | 0xff => (&ARM, 0xf200_0000 | raw >> 4 & 1 << 24 | raw & 0x00ff_ffff),
-        0xf9 if raw & 1 << 20 == 0 => (&ARM, 0xf400_0000 | raw & 0x00ff_ffff),
-        0xec..=0xee | 0xfc..=0xfe => (&ARM, raw),
-        _ => (&THUMB, raw),
+        _ if !is_thumb => arm(raw),
+        0xec..=0xef | 0xfc..=0xff if features.has_mve => (&MVE, features.mve, raw),
+        0xef | 0xff => arm(0xf200_0000 | raw >> 4 & 1 << 24 | raw & 0x00ff_ffff),
+        0xf9 if raw & 1 << 20 == 0 => arm(0xf400_0000 | raw & 0x00ff_ffff),
+        0xec..=0xee | 0xfc..=0xfe => arm(raw),
+        _ => (&THUMB, features.thumb, raw),
     };
     let mut context = Context {
         word,
@@ -129,12 +145,13 @@ pub fn decode(
         predication,
         notes: Notes::default(),
     };
-    if table.decode(word, features.tables, &mut context, out) && !out.text.is_empty() {
+    if table.decode(word, enabled, &mut context, out) && !out.text.is_empty() {
         context.finish(out);
     } else {
-        out.text
-            .str("\t\t@ <UNDEFINED> instruction: 0x")
-            .hex_zero(raw, if is_thumb && raw >> 16 == 0 { 4 } else { 8 });
+        out.text.str("		@ <UNDEFINED>");
+    }
+    if out.text.as_bytes().ends_with(b"<UNDEFINED>") {
+        out.text.str(" instruction: 0x").hex_zero(raw, if is_thumb && raw >> 16 == 0 { 4 } else { 8 });
     }
 }
 
@@ -144,7 +161,9 @@ impl Context<'_> {
         let suffix = match self.predication {
             _ if self.notes.is_unconditional => "",
             Predication { condition: Some(condition), .. } => CONDITIONS[condition],
-            Predication { lane_choice: Some(is_else), .. } if self.word >> 26 & 0x3b == 0x3b => {
+            Predication { lane_choice: Some(is_else), .. }
+                if self.word >> 26 & 0x3b == 0x3b || self.word & 0xffc0_ffff == VCTP =>
+            {
                 ["t", "e"][usize::from(is_else)]
             }
             _ => "",

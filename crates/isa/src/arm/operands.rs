@@ -53,6 +53,7 @@ pub enum Operand {
 
     Flags,
     Condition,
+    Inverse,
     Block,
     VectorBlock,
     Obsolete,
@@ -62,6 +63,7 @@ pub enum Operand {
     Last,
     Distinct,
     Coprocessor,
+    HalfPrecision,
     /// Ends the search with no text.
     Undefined,
 }
@@ -110,7 +112,9 @@ impl Operands<Operand> for Context<'_> {
                 text.str("0x").hex_zero(bits, 8).str(barrier.unwrap_or(&""));
             }
             Operand::Modified => self.number(modified_immediate(bits).into(), text.byte(b'#')),
-            Operand::Expanded => vectors::expanded(bits, text),
+            Operand::Expanded => {
+                vectors::expanded(bits, self.is_thumb && self.word >> 26 & 0x3b == 0x3b, text)
+            }
             Operand::Real => vectors::real(bits, text),
             Operand::Fraction => _ = text.signed((16 << (value >> 5)) - (value & 31)),
             Operand::BitField if bits >> 5 < bits & 31 => {
@@ -130,10 +134,7 @@ impl Operands<Operand> for Context<'_> {
             Operand::FarCall => {
                 out.refer(self.far_target().wrapping_sub(self.address & 2 * value as u64), Use::Call)
             }
-            Operand::Literal => {
-                out.refer(self.base_address().wrapping_add_signed(value), Use::Data);
-                out.text.byte(b')');
-            }
+            Operand::Literal => out.refer(self.base_address().wrapping_add_signed(value), Use::Data),
             Operand::Address => self.word_address(value != 0, out),
             Operand::ExtraAddress => self.extra_address(value != 0, out),
             Operand::WideAddress => self.wide_address(out),
@@ -149,6 +150,7 @@ impl Operands<Operand> for Context<'_> {
             Operand::Condition => {
                 _ = text.str(self.predication.condition.map_or("", |code| CONDITIONS[code]))
             }
+            Operand::Inverse => _ = text.str(CONDITIONS[bits as usize ^ 1]),
             Operand::Block => {
                 let letter = |bit: u32| if (bits >> bit ^ bits >> 4) & 1 == 0 { b't' } else { b'e' };
                 text.as_mut_vec().extend((bits.trailing_zeros() + 1..4).rev().map(letter));
@@ -163,7 +165,7 @@ impl Operands<Operand> for Context<'_> {
                 self.notes.is_obsolete = bits == 15;
                 text.repeat(b'p', (bits == 15).into());
             }
-            Operand::Always => self.predication.condition.is_none().then_some(())?,
+            Operand::Always => (self.is_thumb || self.predication.condition.is_none()).then_some(())?,
             Operand::Unconditional => self.notes.is_unconditional = true,
             Operand::NotInBlock => {
                 self.notes.is_unconditional = true;
@@ -180,6 +182,9 @@ impl Operands<Operand> for Context<'_> {
             Operand::Coprocessor if matches!(bits & 15, 9..=11) => {
                 self.notes.is_unpredictable = true;
                 (bits >> 4 != 0).then_some(())?;
+            }
+            Operand::HalfPrecision => {
+                self.notes.is_unpredictable |= bits == 9 && self.predication.condition.is_some()
             }
             Operand::Coprocessor | Operand::Undefined => {}
         }

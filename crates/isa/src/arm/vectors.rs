@@ -64,7 +64,7 @@ pub fn real(byte: u32, text: &mut Text) {
 }
 
 /// The architecture's `AdvSIMDExpandImm` of `op:cmode:imm8`, for one element.
-pub fn expanded(bits: u32, text: &mut Text) {
+pub fn expanded(bits: u32, is_mve: bool, text: &mut Text) {
     let (mode, byte) = (bits >> 8 & 15, bits & 0xff);
     let (value, digits) = match mode {
         0..8 => (byte << (8 * (mode >> 1)), 8),
@@ -75,5 +75,8 @@ pub fn expanded(bits: u32, text: &mut Text) {
         14 => return write!(text, "#{:#018x}", byte_mask(byte.into())),
         _ => return write!(text, "#{}\t@ {:#010x}", single(byte), single(byte).to_bits()),
     };
-    text.byte(b'#').signed(value as i32).str("\t@ 0x").hex_zero(value, digits);
+    text.byte(b'#')
+        .signed(if is_mve { value.into() } else { i64::from(value as i32) })
+        .str("\t@ 0x")
+        .hex_zero(value, digits);
 }

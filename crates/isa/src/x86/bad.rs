@@ -21,8 +21,7 @@ impl Decoder<'_> {
                 self.parts.memory =
                     Memory::read(&rest[1..], self.bits, prefixes, extensions, 1).ok_or(Truncated)?;
                 self.parts.push(Operand::Memory);
-                prefixes.used |=
-                    prefixes.address_size | prefixes.segment.map_or(0, |_| prefixes.segment_position);
+                prefixes.use_for_memory();
                 1 + usize::from(self.parts.memory.length)
             }
             [0x0f, 0x38 | 0x3a, ..] => 3,

@@ -2,11 +2,14 @@
 //! that have no effect, a displacement of zero, an index that is not there.
 
 mod bad;
+mod extended;
+mod fields;
 mod memory;
 mod parts;
 mod predicates;
 mod prefixes;
 mod print;
+mod quirks;
 mod recent;
 mod style;
 mod translate;
@@ -57,7 +60,7 @@ impl<'a> Decoder<'a> {
                 out.length = 1;
                 match prefixes::name(first, self.bits) {
                     Some(name) => out.text.str(name),
-                    None => out.text.str(".byte 0x").hex(first),
+                    None => out.text.str(".byte ").hex_alternate(first),
                 };
             }
         }
@@ -78,24 +81,34 @@ impl<'a> Decoder<'a> {
             return Ok(prefixes.length);
         }
         let opcode = *bytes.get(prefixes.length).ok_or(Truncated)?;
-        if matches!(opcode, 0x62 | 0xc4 | 0xd5 | 0x0f)
-            && let Some(length) = self.recent(bytes, address, prefixes)?
-        {
-            return Ok(length);
-        }
         let skipped = prefixes.wait_length();
         self.iced.set_position(offset + skipped).map_err(|_| Truncated)?;
         self.iced.set_ip(address.wrapping_add(skipped as u64));
         self.iced.decode_out(&mut self.decoded);
         if self.decoded.is_invalid() {
-            if self.iced.last_error() == DecoderError::NoMoreBytes {
+            if self.iced.last_error() == DecoderError::NoMoreBytes && !matches!(opcode, 0x62 | 0xc4) {
                 return Err(Truncated);
             }
-            return self.bad(bytes, prefixes);
+            return self.unknown(bytes, address, prefixes);
+        }
+        // iced overlooks the bit that takes a general register past 15.
+        if opcode == 0x62
+            && self.bits == 64
+            && bytes.get(prefixes.length + 1).is_some_and(|first| first & 0x10 == 0)
+            && self.decoded.op0_register().is_gpr()
+        {
+            return self.unknown(bytes, address, prefixes);
         }
         let length = skipped + self.decoded.len();
         self.translate(bytes.get(..length).ok_or(Truncated)?, prefixes)?;
-        Ok(length)
+        Ok(length - self.parts.unread)
+    }
+
+    fn unknown(&mut self, bytes: &[u8], address: u64, prefixes: &mut Prefixes) -> Result<usize, Truncated> {
+        match self.recent(bytes, prefixes)? {
+            Some(length) => Ok(length),
+            None => self.extended(bytes, address, prefixes)?.map_or_else(|| self.bad(bytes, prefixes), Ok),
+        }
     }
 
     /// Decodes a changed copy of an instruction.

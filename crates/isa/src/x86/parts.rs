@@ -173,6 +173,8 @@ pub struct Parts {
     count: usize,
     pub memory: Memory,
     pub decorations: Decorations,
+    /// How many of the last bytes that iced took are not part of it after all.
+    pub unread: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -198,7 +200,7 @@ impl Parts {
     pub fn reset(&mut self) {
         self.marks.clear();
         self.name.clear();
-        self.count = 0;
+        (self.count, self.unread) = (0, 0);
         self.decorations = Decorations::default();
     }
 

@@ -25,7 +25,7 @@ pub struct Prefixes {
     pub segments: u8,
     pub rex: u8,
     pub has_wait: bool,
-    wait_position: u8,
+    pub wait_position: u8,
     /// No opcode belongs to them.
     pub stands_alone: bool,
     /// The positions that are not printed.
@@ -98,6 +98,11 @@ impl Prefixes {
     #[inline]
     pub fn use_rex(&mut self) {
         self.used |= 1 << (self.length - 1);
+    }
+
+    #[inline]
+    pub fn use_for_memory(&mut self) {
+        self.used |= self.address_size | if self.segment.is_some() { self.segment_position } else { 0 };
     }
 
     /// In bytes.

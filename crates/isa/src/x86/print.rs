@@ -27,9 +27,9 @@ impl Decoder<'_> {
         if operands.is_empty() {
             return;
         }
-        out.text.pad_since(0, MNEMONIC_WIDTH).byte(b' ');
-        if let Some(flags) = decorations.default_flags {
-            default_flags(flags, &mut out.text);
+        match decorations.default_flags {
+            Some(flags) => default_flags(flags, &mut out.text),
+            None => _ = out.text.pad_since(0, MNEMONIC_WIDTH).byte(b' '),
         }
         // Rounding goes with the last vector operand, or with a general register that follows it.
         let rounded = if decorations.rounding.is_empty() { None } else { self.rounded_operand() };
@@ -107,5 +107,5 @@ impl Decoder<'_> {
 fn default_flags(flags: u8, text: &mut Text) {
     let names: Vec<_> =
         (0..4).filter(|index| flags << index & 8 != 0).map(|index| ["of", "sf", "zf", "cf"][index]).collect();
-    text.str("{dfv=").str(names.join(", ")).str("} ");
+    text.str(" {dfv=").str(names.join(", ")).str("} ");
 }

@@ -52,6 +52,10 @@ traits! {
     Unmarked "unmarked",
     /// The first operand is not shown.
     Implicit "implicit",
+    /// A general register is 32 bits wide, whatever W says.
+    Dword "dword",
+    /// See `quirks.rs`.
+    Quirk "quirk",
     /// The rest come from the code's name.
     ByOne "",
     ByCl "",
@@ -68,7 +72,7 @@ pub struct Style {
     pub names: [String; 2],
     /// Operands that iced leaves implicit, in place of its own.
     pub operands: Option<[&'static str; 2]>,
-    traits: u32,
+    traits: u64,
     /// The operand size that the code's name gives, in bytes, or zero.
     pub size: usize,
     /// How many bytes a broadcast fills.
@@ -121,7 +125,7 @@ impl Style {
             (Trait::TopFirst, full.ends_with("_st0_sti")),
             (Trait::TopSecond, full.ends_with("_sti_st0")),
         ] {
-            style.traits |= u32::from(is_present) << found as u32;
+            style.traits |= u64::from(is_present) << found as u32;
         }
         let usual = [
             Trait::Sized,

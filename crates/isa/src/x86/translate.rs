@@ -43,8 +43,14 @@ impl Decoder<'_> {
         }
         if style.has(Trait::Unusual) {
             self.unusual(style, prefixes);
+            if style.has(Trait::Quirk) {
+                self.quirk(&bytes[prefixes.length..], prefixes);
+            }
         }
-        if style.has(Trait::Hinted) && matches!(prefixes.segments & 0b1010, 0b10 | 0b1000) {
+        if style.has(Trait::Hinted)
+            && !self.setup.intel
+            && matches!(prefixes.segments & 0b1010, 0b10 | 0b1000)
+        {
             prefixes.used |= prefixes.segment_position;
             self.parts.name.str(if prefixes.segments & 2 != 0 { ",pn" } else { ",pt" });
         }
@@ -99,7 +105,10 @@ impl Decoder<'_> {
             [.., 0x70..=0x7f | 0xe0..=0xe3 | 0xeb, offset]
                 if self.decoded.op0_kind() == OpKind::NearBranch16 && self.is_short() =>
             {
-                self.iced.ip().wrapping_add_signed((*offset as i8).into())
+                self.decoded
+                    .ip()
+                    .wrapping_add(self.decoded.len() as u64)
+                    .wrapping_add_signed((*offset as i8).into())
             }
             _ => self.decoded.near_branch_target(),
         }
@@ -171,7 +180,7 @@ impl Decoder<'_> {
         let uses_size = prefixes.operand_size != 0
             && self.remembered(style, Question::UsesOperandSize, || differs(without_size()));
         let mut unused = prefixes.rex & 15;
-        if unused & REX_W != 0 {
+        if unused & REX_W != 0 && !style.has(Trait::Branch) && !style.has(Trait::Dword) {
             let narrowed = || [&before[..before.len() - 1], &[prefixes.rex & !REX_W], after].concat();
             unused &= !(REX_W * u8::from(self.remembered(style, Question::UsesRexW, || differs(narrowed()))));
         }
@@ -294,6 +303,11 @@ impl Decoder<'_> {
             prefixes.used |= prefixes.address_size;
             let is_loop = parts.name.as_bytes().starts_with(b"loop") && !is_intel;
             parts.name.str(if is_loop { size_letter(prefixes.address_width(self.bits), false) } else { "" });
+        }
+        for operand in parts.operands_mut().iter_mut().filter(|_| style.has(Trait::Dword)) {
+            if let Operand::Register(Register(class @ Class::Qword, _)) = operand {
+                *class = Class::Dword;
+            }
         }
         if style.has(Trait::Xmm0) {
             parts.push(Operand::Register(Register(Class::Xmm, 0)));
