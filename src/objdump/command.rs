@@ -31,6 +31,16 @@ pub const TOOL: Tool = Tool {
         Opt::flag("-R --dynamic-reloc", "Show the dynamic relocations; with -d, among the instructions"),
         Opt::flag("-s --full-contents", "Show the sections' bytes"),
         Opt::flag("-Z --decompress", "Expand compressed sections for -s"),
+        Opt::optional("-W", "LETTERS", "As --dwarf, by readelf's letters for -w"),
+        Opt::optional("--dwarf", "KINDS", "Show debug sections, as readelf --debug-dump does"),
+        Opt::flag("-g --debugging", "As --dwarf"),
+        Opt::flag("-L --process-links", "Follow links to separate debug files (the default)"),
+        Opt::value("--dwarf-depth", "DEPTH", "Leave out debug entries at this depth and below"),
+        Opt::value("--dwarf-start", "OFFSET", "Begin at the debug entry at this offset"),
+        Opt::flag("--dwarf-check", "Ignored: checks are always made"),
+        Opt::optional("--ctf", "SECTION", "Show the C types in a CTF section (.ctf)"),
+        Opt::value("--ctf-parent", "NAME", "The CTF dictionary that the others are children of (.ctf)"),
+        Opt::optional("--sframe", "SECTION", "Show the stack trace rules in an SFrame section (.sframe)"),
         Opt::flag("-d", "Disassemble the code"),
         Opt::optional("--disassemble", "SYMBOL", "As -d, for one symbol"),
         Opt::flag("-D --disassemble-all", "Disassemble every section"),
@@ -85,6 +95,9 @@ const WIDEST: u64 = 4096;
 fn run(arguments: &Arguments) -> Result<ExitCode> {
     let has = |name| arguments.has(name);
     let number = |name| arguments.last(name).map(address).transpose();
+    let section = |name, default: &str| {
+        arguments.last(name).map(|given| if given.value.is_some() { bytes(given) } else { default.into() })
+    };
     let in_all = |name| has(name) || has("all-headers");
     let orders =
         [("B", Endian::Big), ("big", Endian::Big), ("L", Endian::Little), ("little", Endian::Little)];
@@ -99,6 +112,13 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         dynamic_relocations: has("dynamic-reloc"),
         contents: has("full-contents"),
         disassembly: disassembly(arguments)?,
+        dwarf: readers::readelf::dwarf(arguments)?,
+        ctf: section("ctf", ".ctf"),
+        ctf_options: dump::ctf::Options {
+            parent: arguments.last("ctf-parent").map(bytes),
+            ..Default::default()
+        },
+        sframe: section("sframe", ".sframe"),
         is_binary: arguments.last("target").is_some_and(|given| given.os_str() == "binary"),
         architecture: arguments
             .last("architecture")

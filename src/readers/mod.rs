@@ -2,7 +2,7 @@
 
 mod addr2line;
 mod nm;
-mod readelf;
+pub mod readelf;
 mod size;
 mod strings;
 

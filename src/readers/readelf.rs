@@ -102,12 +102,15 @@ fn style(arguments: &Arguments) -> Result<Style> {
     })
 }
 
-fn dwarf(arguments: &Arguments) -> Result<dwarf::Options> {
+/// Also for objdump, which has other names for the options.
+pub fn dwarf(arguments: &Arguments) -> Result<dwarf::Options> {
     let mut options = dwarf::Options::default();
     for given in arguments.iter() {
         match given.name {
-            "w" => options.add_letters(given.text()?).map_err(|cause| given.invalid(cause))?,
-            "debug-dump" => options.add_words(given.text()?).map_err(|cause| given.invalid(cause))?,
+            "w" | "W" => options.add_letters(given.text()?).map_err(|cause| given.invalid(cause))?,
+            "debug-dump" | "dwarf" | "debugging" => {
+                options.add_words(given.text()?).map_err(|cause| given.invalid(cause))?
+            }
             "process-links" => options.follows_links = true,
             "dwarf-depth" => options.depth = Some(given.number()? as i64),
             "dwarf-start" => options.start = Some(given.number()?),

@@ -3,7 +3,7 @@
 use crate::symbols::{Entry, Home, Origin};
 use arch::PltEntry;
 use elf::*;
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap};
 
 pub struct Index<'a> {
     /// By address, and at one address from the best name to the worst.
@@ -28,6 +28,18 @@ pub fn placed_symbols<'a>(elf: &Elf<'a>, shift: u64) -> Vec<Entry<'a>> {
         .filter_map(|index| Entry::read(elf, &table, index, is_dynamic, shift))
         .filter(|entry| is_useful(entry) && !matches!(entry.home, Home::Undefined | Home::Common))
         .collect()
+}
+
+/// The symbols of the debug file `separate`, in the sections of `elf` that have the same names.
+pub fn separate_symbols<'a>(elf: &Elf<'_>, separate: &Elf<'a>, shift: u64) -> Vec<Entry<'a>> {
+    let indexes: HashMap<_, _> =
+        elf.sections.iter().map(|section| elf.section_name(section)).zip(0..).collect();
+    let mut symbols = placed_symbols(separate, shift);
+    for symbol in symbols.iter_mut().filter(|symbol| symbol.home != Home::Absolute) {
+        symbol.home =
+            indexes.get(symbol.section_name(separate)).map_or(Home::Absolute, |&index| Home::Section(index));
+    }
+    symbols
 }
 
 pub fn plt_symbols<'a>(

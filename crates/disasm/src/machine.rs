@@ -2,7 +2,7 @@
 
 use base::{Endian, Result, bail};
 use elf::*;
-use isa::{ArmProfile, Machine, Setup};
+use isa::{ArmProfile, Family, Machine, Setup};
 
 const TAG_CPU_NAME: u64 = 5;
 const TAG_CPU_ARCH: u64 = 6;
@@ -15,6 +15,18 @@ pub const ARM_FDPIC_ABI: u8 = 65;
 const ARM_ARCHITECTURES: &str = "armv3m armv4 armv4t armv5t armv5te armv5tej armv6 armv6kz armv6t2 armv6k armv7 armv6-m \
     armv6s-m armv7e-m armv8-a armv8-r armv8-m.base armv8-m.main armv8-a armv8-a armv8-a armv8.1-m.main armv9-a";
 const MIPS_ARCHITECTURES: &str = "3000 6000 4000 8000 mips5 isa32 isa64 isa32r2 isa64r2 isa32r6 isa64r6";
+
+/// By the beginning of an architecture's name.
+const OTHER_FAMILIES: [(&str, Family); 8] = [
+    ("m68k", Family::M68k),
+    ("mips:isa32r6", Family::MipsR6),
+    ("mips:isa64r6", Family::MipsR6),
+    ("mips", Family::Mips),
+    ("powerpc", Family::PowerPc),
+    ("s390", Family::S390),
+    ("sparc", Family::Sparc),
+    ("sh", Family::SuperH),
+];
 
 /// Such as `elf64-x86-64`.
 pub fn format_name(elf: &Elf<'_>) -> String {
@@ -85,8 +97,17 @@ impl Architecture {
         Self(name.into())
     }
 
+    /// The byte order of raw code, unless another is asked for.
+    pub fn usual_order(&self) -> Endian {
+        let is_big = OTHER_FAMILIES
+            .iter()
+            .any(|&(prefix, family)| self.0.starts_with(prefix) && family != Family::SuperH);
+        if is_big { Endian::Big } else { Endian::Little }
+    }
+
     pub fn is_64(&self) -> bool {
-        self.0.contains("64") && !self.0.contains("32") || self.0 == "riscv"
+        self.0.contains("64") && !self.0.contains("32")
+            || ["riscv", "sparc:v9", "mips:4000", "mips:8000", "mips:mips5"].contains(&&*self.0)
     }
 
     /// `order` is that of `-EB` or `-EL`.
@@ -107,9 +128,15 @@ impl Architecture {
             }
             _ if name.starts_with("aarch64") => Machine::AArch64,
             _ if name.starts_with("armv") => Machine::Arm(ArmProfile::UpToV7),
-            _ => bail!("cannot disassemble for the architecture {name}"),
+            _ => match OTHER_FAMILIES.iter().find(|(prefix, _)| name.starts_with(prefix)) {
+                Some(&(_, family)) => Machine::Other(family, if self.is_64() { 64 } else { 32 }),
+                None => bail!("cannot disassemble for the architecture {name}"),
+            },
         };
         let mut setup = Setup::new(machine, order.unwrap_or(elf.encoding.endian));
+        if !setup.is_available() {
+            bail!("disassembly for {name} needs a build with the 'capstone' feature");
+        }
         if elf.machine() == EM_ARM && elf.header.flags & EF_ARM_BE8 != 0 {
             setup.code_order = Endian::Little;
         }

@@ -66,6 +66,12 @@ pub struct Request {
     pub dynamic_relocations: bool,
     pub contents: bool,
     pub disassembly: Option<Disassembly>,
+    pub dwarf: dump::dwarf::Options,
+    /// The section to show as CTF.
+    pub ctf: Option<Vec<u8>>,
+    pub ctf_options: dump::ctf::Options,
+    /// The section to show as SFrame.
+    pub sframe: Option<Vec<u8>>,
 
     /// Take the file for raw bytes.
     pub is_binary: bool,
@@ -122,7 +128,14 @@ impl Request {
     pub fn shows_anything(&self) -> bool {
         let headers = [self.archive_headers, self.file_headers, self.private_headers, self.sections];
         let tables = [self.symbols, self.dynamic_symbols, self.relocations, self.dynamic_relocations];
-        headers.contains(&true) || tables.contains(&true) || self.contents || self.disassembly.is_some()
+        let sections = [
+            self.contents,
+            self.disassembly.is_some(),
+            !self.dwarf.is_empty(),
+            self.ctf.is_some(),
+            self.sframe.is_some(),
+        ];
+        headers.iter().chain(&tables).chain(&sections).any(|&is_wanted| is_wanted)
     }
 
     /// Reports it if no file had any of the sections that were asked for.
@@ -145,7 +158,9 @@ impl Request {
         };
         let encoding = Encoding::new(
             self.architecture.as_ref().is_none_or(Architecture::is_64),
-            self.order.unwrap_or(Endian::Little),
+            self.order
+                .or(self.architecture.as_ref().map(Architecture::usual_order))
+                .unwrap_or(Endian::Little),
         );
         let section = Section {
             name: 1,
@@ -186,7 +201,7 @@ impl Request {
         out.str(":     file format ").str(format).newline();
         type View = fn(&File<'_>, &mut Output<'_>) -> Result<()>;
         let lists_relocations = self.disassembly.is_none();
-        let views: [(bool, View); 11] = [
+        let views: [(bool, View); 14] = [
             (self.archive_headers, views::archive_header),
             (self.file_headers, views::file_header),
             (self.private_headers && !self.is_binary, views::private_headers),
@@ -197,6 +212,9 @@ impl Request {
             (self.sections, views::sections),
             (self.symbols, |file, out| views::symbols(file, SHT_SYMTAB, out)),
             (self.dynamic_symbols, |file, out| views::symbols(file, SHT_DYNSYM, out)),
+            (!self.dwarf.is_empty(), views::dwarf),
+            (self.ctf.is_some(), views::ctf),
+            (self.sframe.is_some(), views::sframe),
             (self.relocations && lists_relocations, views::relocations),
             (self.dynamic_relocations && lists_relocations, views::dynamic_relocations),
             (self.contents, views::contents),

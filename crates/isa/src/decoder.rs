@@ -32,6 +32,10 @@ enum Engine<'a> {
     AArch64(u128),
     Arm(arm::Features),
     RiscV(riscv::Features),
+    #[cfg(feature = "capstone")]
+    Other(crate::other::Decoder),
+    /// Shows every byte as data.
+    Unavailable,
 }
 
 impl<'a> Decoder<'a> {
@@ -41,6 +45,13 @@ impl<'a> Decoder<'a> {
             Machine::AArch64 => Engine::AArch64(aarch64::features(setup.canonical)),
             Machine::Arm(profile) => Engine::Arm(arm::Features::new(*profile)),
             Machine::RiscV(isa) => Engine::RiscV(riscv::Features::new(isa, setup)),
+            #[cfg(feature = "capstone")]
+            Machine::Other(family, bits)
+                if let Some(decoder) = crate::other::Decoder::new(*family, *bits, setup) =>
+            {
+                Engine::Other(decoder)
+            }
+            Machine::Other(..) => Engine::Unavailable,
         };
         Self { setup, code, engine, state: State::default() }
     }
@@ -71,6 +82,11 @@ impl<'a> Decoder<'a> {
                 let directive = [".byte\t0x", ".short\t0x", ".word\t0x"][usize::from(size / 2).min(2)];
                 out.text.str(directive).hex_zero(value, 2 * out.length);
             }
+            (Engine::Unavailable, _) => {
+                return self.decode(offset..offset + bytes.len(), address, Mode::Data(1), out);
+            }
+            #[cfg(feature = "capstone")]
+            (Engine::Other(decoder), _) => decoder.decode(bytes, address, self.setup, out)?,
             (Engine::X86(decoder), _) => decoder.decode(offset, bytes, address, out)?,
             (Engine::AArch64(features), _) => {
                 (out.length, out.unit) = (4, 4);

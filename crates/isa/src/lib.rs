@@ -16,6 +16,8 @@ mod arm;
 mod decoder;
 mod instruction;
 mod layout;
+#[cfg(feature = "capstone")]
+mod other;
 mod riscv;
 mod setup;
 mod table;
@@ -24,5 +26,5 @@ mod x86;
 
 pub use decoder::{Decoder, Mode, State};
 pub use instruction::{Instruction, Reference, Use};
-pub use setup::{ArmProfile, Machine, Setup};
+pub use setup::{ArmProfile, Family, Machine, Setup};
 pub use tokens::{Token, TokenKind};

@@ -60,6 +60,7 @@ enum Operand {
 pub struct Features {
     table: u128,
     is_64: bool,
+    registers: u128,
     floats_in_x: bool,
 }
 
@@ -100,6 +101,7 @@ impl Features {
             if setup.canonical { "canonical" } else { "aliases" },
         ]);
         Self {
+            registers: REGISTERS.features(|name| names.contains(&name) || name == setup.privileged_version),
             table: TABLE.features(|name| names.contains(&name)),
             is_64,
             floats_in_x: names.contains(&"zfinx"),
@@ -264,12 +266,7 @@ impl Operands<Operand> for Context<'_> {
             Operand::Again if !canonical => self.register(value as usize, false, text.byte(b',')),
             Operand::C | Operand::Sp | Operand::Again => {}
             Operand::Csr => {
-                if !REGISTERS.decode(
-                    value as u32,
-                    REGISTERS.features(|version| version == self.setup.privileged_version),
-                    self,
-                    out,
-                ) {
+                if !REGISTERS.decode(value as u32, self.features.registers, self, out) {
                     out.text.str("0x").hex(bits);
                 }
             }

@@ -10,6 +10,20 @@ pub enum Machine {
     Arm(ArmProfile),
     /// With an ISA string such as `rv64gc`.
     RiscV(String),
+    /// Decoded by Capstone, in its spelling. With the size of an address in bits.
+    Other(Family, u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    M68k,
+    Mips,
+    /// Release 6, which gave many encodings new meanings.
+    MipsR6,
+    PowerPc,
+    S390,
+    Sparc,
+    SuperH,
 }
 
 /// Arm architectures that give the same encodings different meanings.
@@ -47,7 +61,11 @@ pub struct Setup {
 impl Setup {
     pub fn new(machine: Machine, order: Endian) -> Self {
         Self {
-            code_order: if matches!(machine, Machine::Arm(_)) { order } else { Endian::Little },
+            code_order: if matches!(machine, Machine::Arm(_) | Machine::Other(..)) {
+                order
+            } else {
+                Endian::Little
+            },
             data_order: order,
             machine,
             global_pointer: None,
@@ -60,6 +78,11 @@ impl Setup {
             numeric_registers: false,
             arm_registers: &crate::arm::GCC_REGISTERS,
         }
+    }
+
+    /// Whether this build can decode the machine.
+    pub fn is_available(&self) -> bool {
+        cfg!(feature = "capstone") || !matches!(self.machine, Machine::Other(..))
     }
 
     /// Applies one of objdump's `-M` options.
@@ -99,6 +122,7 @@ impl Setup {
             Machine::X86(_) => 7,
             Machine::RiscV(_) if unit == 1 => 6,
             Machine::RiscV(_) => 8,
+            Machine::Other(Family::S390 | Family::M68k, _) => 6,
             _ => 4,
         }
     }
@@ -107,7 +131,7 @@ impl Setup {
     pub fn alignment(&self) -> usize {
         match self.machine {
             Machine::X86(_) => 1,
-            Machine::RiscV(_) => 2,
+            Machine::RiscV(_) | Machine::Other(Family::S390 | Family::M68k | Family::SuperH, _) => 2,
             _ => 4,
         }
     }

@@ -45,9 +45,7 @@ impl Jumps {
             target,
         };
         let mut bundles: Vec<Bundle> = sources.into_iter().map(bundle).collect();
-        bundles.sort_by_key(|bundle| {
-            (bundle.last - bundle.first, std::cmp::Reverse(bundle.sources[bundle.sources.len() - 1]))
-        });
+        bundles.sort_by_key(|bundle| (bundle.last - bundle.first, bundle.sources[bundle.sources.len() - 1]));
         let mut levels: Vec<BTreeMap<u64, Bundle>> = Vec::new();
         for bundle in bundles {
             let has_room = |level: &BTreeMap<u64, Bundle>| {
@@ -79,8 +77,8 @@ impl Jumps {
                 (bundle.sources.binary_search(&address).is_ok(), bundle.target == address);
             let corner = match address {
                 _ if !is_source && !is_target => b'|',
-                _ if address == bundle.first && (is_target || address < bundle.target) => b'/',
-                _ if address == bundle.last => b'\\',
+                _ if address == bundle.first && (is_target || address < bundle.target) => b',',
+                _ if address == bundle.last => b'\'',
                 _ => b'+',
             };
             for (at, cell) in cells.iter_mut().enumerate().skip(column + 1).filter(|_| corner != b'|') {

@@ -193,13 +193,14 @@ impl<'a, 'f> Printer<'a, 'f> {
     #[inline]
     fn text(&mut self, patch: Option<&views::Patch>, text: &mut Text) -> Option<u64> {
         let (listing, region, colours) = (self.listing, self.region, self.listing.options.colours);
-        let mut target = None;
+        let (mut target, digits) =
+            (None, if listing.options.prefixes_addresses { listing.file.digits() } else { 1 });
         let mut spell = |reference: Reference, text: &mut Text| {
             let (address, name) = listing.target(region, reference.address, patch);
             target = Some(address);
             if !listing.options.hides_addresses {
                 colours::painted(colours, colours::ADDRESS, text, |text| {
-                    _ = text.str(if listing.index.is_empty { "0x" } else { "" }).hex(address)
+                    _ = text.str(if listing.index.is_empty { "0x" } else { "" }).hex_zero(address, digits)
                 });
                 text.spaces((!listing.index.is_empty).into());
             }

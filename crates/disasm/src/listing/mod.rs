@@ -11,9 +11,11 @@ use crate::{
     Code, Disassembly,
     index::{self, Index},
     request::File,
+    symbols::Origin,
     views::{self, Patch, Patches},
 };
 use base::{Output, Result, facts};
+use debug::{DebugFile, Storage, links};
 use dump::linker_view;
 use elf::*;
 use std::{ops::Range, sync::OnceLock};
@@ -74,7 +76,13 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
         }
     }
     let plt = arch::plt_entries(file.original);
+    let storage = Storage::default();
     let mut symbols = index::placed_symbols(elf, request.shift);
+    if let Some(separate) = separate_file(file, &storage) {
+        // A stripped file's dynamic symbols are among those of its debug file.
+        symbols.retain(|symbol| symbol.origin == Origin::Static);
+        symbols.extend(index::separate_symbols(elf, &separate.elf, request.shift));
+    }
     symbols.extend(index::plt_symbols(elf, &plt, request.shift));
     let mut code = Code::with_symbols(elf, setup, &symbols);
     code.ignores_data_marks = options.everything;
@@ -82,7 +90,6 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
     drop(symbols);
     let needs_patches =
         request.relocations || request.dynamic_relocations || addresses::branches_through_relocations(elf);
-    let storage = source::Storage::default();
     let listing = Listing {
         file,
         options,
@@ -92,13 +99,22 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
         dynamic: Patches::new(file, true).ok(),
         slots: OnceLock::new(),
         has_relocations: views::static_tables(elf).next().is_some(),
-        patches: needs_patches
-            .then(|| Patches::new(file, request.dynamic_relocations && !elf.is_relocatable()))
-            .transpose()?,
+        patches: needs_patches.then(|| Patches::new(file, request.dynamic_relocations)).transpose()?,
         sources: source::Sources::new(file, &options.source, &storage),
     };
     out.list("disassembly", |out| listing.print(out));
     Ok(())
+}
+
+/// The debug file that a stripped file's build ID or link leads to, if it has symbols.
+fn separate_file<'a>(file: &File<'_>, storage: &'a Storage) -> Option<DebugFile<'a>> {
+    let has_symbols = |elf: &Elf<'_>| elf.sections_of_kind(SHT_SYMTAB).next().is_some();
+    if !file.request.dwarf.follows_links || file.object.member.is_some() || has_symbols(file.elf) {
+        return None;
+    }
+    let found = links::by_build_id(file.elf, storage)
+        .or_else(|| links::by_debug_link(file.elf, file.object.path, storage));
+    found.map(|(_, separate)| separate).filter(|separate| has_symbols(&separate.elf))
 }
 
 impl<'a> Listing<'a> {
@@ -156,7 +172,7 @@ impl<'a> Listing<'a> {
 
     fn region<'r>(&'r self, index: usize, data: &'r [u8]) -> Region<'r> {
         let section = &self.file.elf.sections[index];
-        let is_dynamic = self.file.request.dynamic_relocations && !self.file.elf.is_relocatable();
+        let is_dynamic = self.file.request.dynamic_relocations;
         let is_inside = |patch: &Patch| !is_dynamic || section.contains(patch.offset);
         // Addresses lose their leading zeros in groups of four, always keeping one.
         let (end, digits) =

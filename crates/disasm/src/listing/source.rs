@@ -3,8 +3,7 @@
 use super::{Region, plan::Position};
 use crate::{SourceOptions, request::File};
 use base::{Input, Output, Text, facts};
-pub use debug::Storage;
-use debug::{Lookup, Place};
+use debug::{Lookup, Place, Storage};
 use demangle::Demangler;
 use std::{
     borrow::Cow,
@@ -44,10 +43,13 @@ struct SourceFile {
 impl<'a> Sources<'a> {
     pub fn new(file: &'a File<'a>, options: &'a SourceOptions, storage: &'a Storage) -> Option<Self> {
         let path = file.object.member.is_none().then_some(file.object.path);
-        (options.line_numbers || options.comment.is_some()).then(|| Self {
+        let lookup = (options.line_numbers || options.comment.is_some())
+            .then(|| Lookup::new(file.original, path, storage))?;
+        // Dynamic symbols alone do not name functions here.
+        (lookup.has_dwarf() || file.elf.sections_of_kind(elf::SHT_SYMTAB).next().is_some()).then_some(Self {
             file,
             options,
-            lookup: Lookup::new(file.original, path, storage),
+            lookup,
         })
     }
 

@@ -82,7 +82,8 @@ pub fn sections(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
             let (size, align) = expanded.map_or((section.size, section.align), |found| (found.header.size, found.header.align));
             let (name, power) = (elf.section_name(section), if align == 0 { 0 } else { align.trailing_zeros() });
             let original = &file.original.sections[index];
-            let load_address = load_address(file.original, original).wrapping_add(section.address.wrapping_sub(original.address));
+            let shift = if elf.is_relocatable() { section.address.wrapping_sub(original.address) } else { 0 };
+let load_address = load_address(file.original, original).wrapping_add(shift);
             let flags = flags(elf, section, relocated.contains(&(index as u32)));
             row!(out, "index": number, "name": name, "size": size, "address": section.address, "load_address": load_address,
                 "offset": section.offset, "alignment": 1u64 << power, "flags": flags);
@@ -142,7 +143,7 @@ fn flags(elf: &Elf<'_>, section: &Section, is_relocated: bool) -> String {
             "SMALL_DATA",
             match elf.machine() {
                 EM_MIPS => section.has(SHF_MIPS_GPREL),
-                EM_PPC | EM_PPC64 => begins(&[".sdata", ".sbss"]),
+                EM_PPC64 => begins(&[".sdata", ".sbss"]),
                 _ => false,
             },
         ),

@@ -1,6 +1,7 @@
 //! The views other than disassembly.
 
 mod contents;
+mod debugging;
 mod headers;
 mod machine_flags;
 mod private;
@@ -8,6 +9,7 @@ mod relocations;
 mod symbols;
 
 pub(crate) use contents::{contents, shown};
+pub(crate) use debugging::{ctf, dwarf, sframe};
 pub(crate) use headers::{archive_header, file_header, sections};
 pub(crate) use private::private_headers;
 pub(crate) use relocations::{Patch, Patches, dynamic_relocations, relocations, static_tables};

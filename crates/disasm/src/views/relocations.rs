@@ -151,7 +151,7 @@ pub fn relocations(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
 
 pub fn dynamic_relocations(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
     if file.elf.sections_of_kind(SHT_DYNSYM).next().is_none() {
-        out.str("DYNAMIC RELOCATION RECORDS");
+        out.str("DYNAMIC RELOCATION RECORDS\n");
         bail!("not a dynamic object");
     }
     let patches = Patches::new(file, true)?;

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 const POINTS: usize = 8;
 /// A shape or row that needs more than this is not regular, and wants a row written for it.
-const MOST_ROWS_OF_A_SHAPE: usize = 40;
+const MOST_ROWS_OF_A_SHAPE: usize = 120;
 const MOST_STEPS: usize = 60;
 const MOST_EXCLUSIONS: usize = 20;
 

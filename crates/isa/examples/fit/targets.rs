@@ -81,7 +81,8 @@ fn riscv_gate(profiles: u128) -> String {
     let holds = |index: usize| profiles >> index & 1 != 0;
     let mut terms: Vec<_> =
         (RISCV_LEARNED..).zip(riscv_extensions()).filter(|&(at, _)| holds(at)).map(|x| x.1).collect();
-    if terms.len() + 2 >= riscv_extensions().count() {
+    // What most extensions have is part of the base.
+    if terms.len() > riscv_extensions().count() / 2 {
         terms.clear();
     }
     let limits = [(0b1010, "!rv32"), (0b0101, "!rv64"), (0b1100, "!canonical"), (0b0011, "!aliases")];

@@ -14,7 +14,7 @@ pub struct Predication {
 
 #[derive(Clone, Debug, Default)]
 pub struct Blocks {
-    /// Where the state below applies. Decoding anywhere else starts afresh.
+    /// Where the last Thumb instruction ended.
     next_offset: usize,
     /// The architecture's ITSTATE: a condition, and a mask that shifts into it.
     it: u8,
@@ -27,12 +27,14 @@ impl Blocks {
     /// Returns what applies to this instruction, and moves on past it.
     #[inline]
     pub fn advance(&mut self, offset: usize, word: u32, is_thumb: bool, features: &Features) -> Predication {
-        if offset != self.next_offset || !is_thumb {
-            *self = Self::default();
-        }
-        self.next_offset = offset + if word >> 16 == 0 { 2 } else { 4 };
         let mut predication = Predication::default();
-        if self.it != 0 {
+        if !is_thumb {
+            return predication;
+        }
+        // As with GNU, a block that a gap cuts short resumes at the second instruction after it.
+        let follows = offset == self.next_offset;
+        self.next_offset = offset + if word >> 16 == 0 { 2 } else { 4 };
+        if self.it != 0 && follows {
             (predication.condition, predication.block_continues) =
                 (Some(usize::from(self.it >> 4)), self.it & 7 != 0);
             self.it = if self.it & 7 == 0 { 0 } else { self.it & 0xe0 | self.it << 1 & 0x1f };
@@ -42,9 +44,9 @@ impl Blocks {
             self.is_else ^= self.vpt & 8 != 0;
             self.vpt = self.vpt << 1 & 15;
         }
-        if is_thumb && word >> 8 == 0xbf && word & 15 != 0 {
+        if word >> 8 == 0xbf && word & 15 != 0 {
             self.it = word as u8;
-        } else if is_thumb && features.has_mve && opens_vector_block(word) {
+        } else if features.has_mve && opens_vector_block(word) {
             (self.vpt, self.is_else) = ((word >> 19 & 8 | word >> 13 & 7) as u8, false);
         }
         predication

@@ -22,6 +22,10 @@ const CONDITIONS: [&str; 16] =
     ["eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "<und>"];
 /// The one instruction outside the coprocessor space that a VPT block applies to.
 const VCTP: u32 = 0xf000_e801;
+const UNDEFINED: u32 = 0xe600_0010;
+/// The beginnings of the mnemonics that Armv8 added and that may not be conditional.
+const NEVER_CONDITIONAL: &str =
+    "vsel vmaxnm vminnm vrinta vrintn vrintp vrintm vcvta vcvtn vcvtp vcvtm aes sha1 sha2";
 const ALWAYS: u32 = 0xe000_0000;
 
 macro_rules! registers {
@@ -132,6 +136,8 @@ pub fn decode(
         }
         _ if !is_thumb => arm(raw),
         0xec..=0xef | 0xfc..=0xff if features.has_mve => (&MVE, features.mve, raw),
+        // `vdup` with bits set that should be zero, which only the Arm encoding tolerates.
+        0xee if raw & 0x0090_0f50 == 0x0080_0b10 && raw & 15 != 0 => arm(UNDEFINED),
         0xef | 0xff => arm(0xf200_0000 | raw >> 4 & 1 << 24 | raw & 0x00ff_ffff),
         0xf9 if raw & 1 << 20 == 0 => arm(0xf400_0000 | raw & 0x00ff_ffff),
         0xec..=0xee | 0xfc..=0xfe => arm(raw),
@@ -171,6 +177,11 @@ impl Context<'_> {
         if !suffix.is_empty() {
             let text = out.text.as_mut_vec();
             let end = text.iter().position(|byte| matches!(byte, b'.' | b'\t')).unwrap_or(text.len());
+            if self.predication.condition.is_some() && self.word >> 26 >= 0x3b {
+                let is_half_precision = self.word & 0xfc00_0f00 == 0xec00_0900 && text[0] == b'v';
+                self.notes.is_unpredictable |= is_half_precision
+                    || NEVER_CONDITIONAL.split(' ').any(|name| text.starts_with(name.as_bytes()));
+            }
             text.extend_from_slice(suffix.as_bytes());
             text[end..].rotate_right(suffix.len());
             out.reference.iter_mut().for_each(|reference| reference.position += suffix.len());

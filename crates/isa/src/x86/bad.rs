@@ -21,6 +21,7 @@ impl Decoder<'_> {
                 self.parts.memory =
                     Memory::read(&rest[1..], self.bits, prefixes, extensions, 1).ok_or(Truncated)?;
                 self.parts.push(Operand::Memory);
+                self.parts.decorations.is_unpadded = true;
                 prefixes.use_for_memory();
                 1 + usize::from(self.parts.memory.length)
             }

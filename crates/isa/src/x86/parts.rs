@@ -193,6 +193,7 @@ pub struct Decorations {
     pub default_flags: Option<u8>,
     pub is_indirect: bool,
     pub keeps_order: bool,
+    pub is_unpadded: bool,
 }
 
 impl Parts {

@@ -29,6 +29,7 @@ impl Decoder<'_> {
         }
         match decorations.default_flags {
             Some(flags) => default_flags(flags, &mut out.text),
+            None if decorations.is_unpadded => _ = out.text.byte(b' '),
             None => _ = out.text.pad_since(0, MNEMONIC_WIDTH).byte(b' '),
         }
         // Rounding goes with the last vector operand, or with a general register that follows it.
