@@ -62,6 +62,7 @@ impl Compiler {
     fn file(&mut self, name: &str) -> Result<()> {
         let content =
             fs::read_to_string(Path::new("tables").join(name)).map_err(|error| format!("{name}: {error}"))?;
+        self.gate("");
         for (index, line) in content.lines().enumerate() {
             self.line(line.trim()).map_err(|error| format!("{name}:{}: {error}", index + 1))?;
         }

@@ -11,6 +11,7 @@ use std::{
     ffi::OsStr,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 /// Lines of source that are shown before one that has code.
@@ -22,12 +23,16 @@ pub struct Sources<'a> {
     file: &'a File<'a>,
     options: &'a SourceOptions,
     lookup: Lookup<'a>,
+    /// Each symbol's index and size, by where its name is in memory.
+    extents: OnceLock<HashMap<usize, (usize, u64)>>,
 }
 
 /// Remembers what was last printed, since only changes are shown.
 pub struct Tracker<'a, 'f> {
     sources: &'a Sources<'f>,
     function: Option<&'a [u8]>,
+    /// The last place, if only a symbol named it.
+    by_symbol: Option<(usize, Place<'a>)>,
     line: u32,
     discriminator: u32,
     files: HashMap<Vec<u8>, Option<SourceFile>>,
@@ -50,6 +55,7 @@ impl<'a> Sources<'a> {
             file,
             options,
             lookup,
+            extents: OnceLock::new(),
         })
     }
 
@@ -58,6 +64,7 @@ impl<'a> Sources<'a> {
         let mut tracker = Tracker {
             sources: self,
             function: None,
+            by_symbol: None,
             line: u32::MAX,
             discriminator: 0,
             files: HashMap::new(),
@@ -77,6 +84,7 @@ impl<'a> Sources<'a> {
             .filter_map(|offset| self.lookup.find(region.index, offset as u64));
         for place in places {
             if tracker.function.is_none() {
+                tracker.by_symbol = place.function.is_none().then_some((region.index, place));
                 (tracker.function, tracker.discriminator) = (place.name(), place.source.discriminator);
             }
             if place.source.line != 0 || place.name() != tracker.function {
@@ -85,6 +93,20 @@ impl<'a> Sources<'a> {
             }
         }
         tracker
+    }
+
+    /// A label inside a function does not end the function if it comes earlier in the symbol table.
+    fn outlasts(&self, (function, start): (&[u8], u64), label: &[u8], address: u64) -> bool {
+        let extents = self.extents.get_or_init(|| {
+            let table = self.file.elf.symbols(elf::SHT_SYMTAB).unwrap_or_default();
+            table
+                .iter()
+                .enumerate()
+                .map(|(index, symbol)| (table.name(&symbol).as_ptr().addr(), (index, symbol.size)))
+                .collect()
+        });
+        let pair = extents.get(&function.as_ptr().addr()).zip(extents.get(&label.as_ptr().addr()));
+        pair.is_some_and(|(function, label)| label.0 < function.0 && address.wrapping_sub(start) < function.1)
     }
 
     fn path<'p>(&self, name: &'p [u8]) -> Cow<'p, [u8]> {
@@ -122,7 +144,19 @@ impl Tracker<'_, '_> {
         demangler: &mut Demangler,
         out: &mut Output<'_>,
     ) {
-        let Some(place) = self.sources.lookup.find(region.index, offset as u64) else { return };
+        let Some(mut place) = self.sources.lookup.find(region.index, offset as u64) else { return };
+        if let (None, Some(label), Some((section, last))) = (place.function, place.symbol, self.by_symbol)
+            && let Some(function) =
+                last.symbol.filter(|function| section == region.index && function.1 != label.1)
+            && self.sources.outlasts(
+                function,
+                label.0,
+                self.sources.lookup.address_of(section, offset as u64),
+            )
+        {
+            place.symbol = last.symbol;
+        }
+        self.by_symbol = place.function.is_none().then_some((region.index, place));
         let (source, function) = (place.source, place.name().filter(|name| !name.is_empty()));
         facts!(out, "function": function, "source": source.file, "line": source.line);
         let is_new_function = function

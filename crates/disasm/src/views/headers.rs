@@ -140,14 +140,6 @@ fn flags(elf: &Elf<'_>, section: &Section, is_relocated: bool) -> String {
         ("DEBUGGING", is_debug),
         ("EXCLUDE", section.has(SHF_EXCLUDE)),
         (
-            "SMALL_DATA",
-            match elf.machine() {
-                EM_MIPS => section.has(SHF_MIPS_GPREL),
-                EM_PPC64 => begins(&[".sdata", ".sbss"]),
-                _ => false,
-            },
-        ),
-        (
             "OCTETS",
             !is_allocated
                 && begins(&[

@@ -7,6 +7,17 @@ use dump::linker_view;
 use elf::*;
 use std::collections::{HashMap, HashSet};
 
+/// Where objdump keeps a name that readelf has given up.
+const OLDER_ARM_NAMES: [(u32, &str); 7] = [
+    (14, "R_ARM_SWI8"),
+    (25, "R_ARM_GOTPC"),
+    (26, "R_ARM_GOT32"),
+    (32, "R_ARM_ALU_PCREL_7_0"),
+    (33, "R_ARM_ALU_PCREL_15_8"),
+    (34, "R_ARM_ALU_PCREL_23_15"),
+    (39, "R_ARM_ROSEGREL32"),
+];
+
 /// The relocation tables that are meant for the linker.
 pub fn static_tables<'e>(elf: &'e Elf<'_>) -> impl Iterator<Item = &'e Section> {
     let placed: HashSet<usize> = linker_view::sections(elf).map(|(index, _)| index).collect();
@@ -78,7 +89,11 @@ impl<'a> Patches<'a> {
 
     pub fn kind(&self, patch: &Patch) -> &'static str {
         let kind = if self.file.elf.machine() == EM_MIPS { patch.kind & 0xff } else { patch.kind };
-        relocation_names(self.file.elf.machine()).gnu(kind).unwrap_or("*unknown*")
+        let older = OLDER_ARM_NAMES
+            .iter()
+            .find(|row| row.0 == kind && self.file.elf.machine() == EM_ARM)
+            .map(|row| row.1);
+        older.or_else(|| relocation_names(self.file.elf.machine()).gnu(kind)).unwrap_or("*unknown*")
     }
 
     /// The symbol, and the addend with at least `digits` digits.
