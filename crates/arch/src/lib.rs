@@ -2,6 +2,7 @@
 
 mod data;
 mod plt;
+pub mod references;
 mod symbols;
 
 pub use data::{DataField, Operation, Width, data_field, relocate};

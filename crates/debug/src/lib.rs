@@ -5,6 +5,7 @@
 
 pub mod ctf;
 pub mod dwarf;
+pub mod exceptions;
 mod file;
 pub mod frames;
 pub mod links;

@@ -52,6 +52,7 @@ impl Explainer<'_> {
     fn visit(&mut self, node: &mut Node) {
         let depth = self.path.len();
         self.path.extend(node.step.clone());
+        let had_findings = !node.findings.is_empty();
         for finding in std::mem::take(&mut node.findings) {
             if self.repeats_derived_build_id(&finding) {
                 node.ledger.transfer(Class::Changed, Class::Derived, finding.bytes);
@@ -63,6 +64,10 @@ impl Explainer<'_> {
             self.record(finding);
         }
         self.ledger += node.ledger;
+        if had_findings && node.kinds.is_empty() && node.step.is_none() {
+            // All that it would show has turned out to be derived.
+            node.body = node.body.take().filter(|_| self.options.unfolds);
+        }
         let inherited = node.kinds.clone();
         node.children.retain_mut(|child| {
             self.visit(child);
@@ -98,6 +103,10 @@ impl Explainer<'_> {
         if let Some(evidence) = finding.evidence.filter(is_new) {
             tally.evidence.push(evidence);
         }
+        // A finding that only adds bytes to another has no place of its own.
+        if finding.count == 0 && finding.name.is_none() {
+            return;
+        }
         let place =
             Place { path: self.path.iter().cloned().chain(finding.member).collect(), name: finding.name };
         if tally.places.last() != Some(&place) {
@@ -116,7 +125,7 @@ impl Tally {
             .collect();
         Cause {
             kind: kind.name().into(),
-            summary: phrases.join(", "),
+            summary: if phrases.is_empty() { counted(self.bytes, "byte{s}") } else { phrases.join(", ") },
             remedy: kind.remedy().map(String::from),
             evidence: self.evidence,
             bytes: self.bytes,

@@ -106,6 +106,11 @@ impl Node {
         self.findings.push(finding);
     }
 
+    /// Makes `part` a child if it has something to show, and otherwise takes over what it has found.
+    pub(crate) fn adopt(&mut self, part: Node) {
+        if part.body.is_some() { self.children.push(part) } else { self.absorb(part) }
+    }
+
     /// Takes over what `other` has found.
     pub(crate) fn absorb(&mut self, mut other: Node) {
         self.ledger += other.ledger;

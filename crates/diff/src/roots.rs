@@ -18,6 +18,11 @@ use std::{fs, io::ErrorKind, os::unix::ffi::OsStrExt, path::Path, sync::Arc};
 pub fn compare(paths: Both<&Path>, options: &Options, progress: &Progress) -> Result<Report> {
     let walk = Walk::new(options, progress);
     let members = describe(paths, options)?;
+    walk.catalog.read_named_inputs(&options.linker_inputs)?;
+    options
+        .debug_folders
+        .iter()
+        .try_for_each(|folder| fs::read_dir(folder).map(drop).context(folder.display()))?;
     let kinds = members.each_ref().map(|member| member.as_ref().map(|member| member.stat.kind));
     let all_are = |wanted: &[FileKind]| kinds.iter().flatten().all(|kind| wanted.contains(kind));
     let are_folders = all_are(&[FileKind::Directory]);
@@ -50,7 +55,7 @@ pub fn compare(paths: Both<&Path>, options: &Options, progress: &Progress) -> Re
         _ => {}
     }
     root.sources = paths.map(|path| shown(path.as_os_str().as_bytes()));
-    finish(walk, root)
+    Ok(finish(walk, root))
 }
 
 /// Compares two versions of a file that are in memory.
@@ -59,22 +64,16 @@ pub fn compare_bytes(name: &str, sides: Both<Vec<u8>>, options: &Options, progre
     let spot = Spot { names: [name, name].map(|name| name.as_bytes().into()), ..Spot::default() };
     let mut root = compare_blobs(&walk, spot, sides.map(Blob::from));
     (root.sources, root.step) = (["a", "b"].map(|side| format!("{side}/{name}")), Some(name.into()));
-    finish(walk, root).unwrap_or_else(|error| Report {
-        root: Node::titled(name),
-        causes: Vec::new(),
-        ledger: Default::default(),
-        is_partial: true,
-        errors: vec![error],
-    })
+    finish(walk, root)
 }
 
-fn finish(walk: Walk<'_>, mut root: Node) -> Result<Report> {
-    let derived_build_ids = content::compare_leaves(&walk, &mut root)?;
+fn finish(walk: Walk<'_>, mut root: Node) -> Report {
+    let derived_build_ids = content::compare_leaves(&walk, &mut root);
     let (causes, ledger) = explain(&mut root, walk.options, &derived_build_ids);
     let mut errors = walk.errors.into_inner().unwrap_or_default();
     errors.sort_by_key(ToString::to_string);
     errors.dedup();
-    Ok(Report { root, causes, ledger, is_partial: walk.is_partial.into_inner(), errors })
+    Report { root, causes, ledger, is_partial: walk.is_partial.into_inner(), errors }
 }
 
 /// What is at each path; `None` for a missing file that is to count as empty.

@@ -1,6 +1,10 @@
 //! Writes unified diffs, up to a limit of lines.
 
-use crate::{Both, content::lines::Lines};
+use crate::{
+    Both,
+    content::lines::Lines,
+    sequence::{self, Edit},
+};
 use base::Text;
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +48,30 @@ impl Unified {
         for line in stored.split_terminator('\n') {
             if !line.starts_with("@@") && self.admits() || line.starts_with("@@") && !self.is_full() {
                 self.text.printable(line).newline();
+            }
+        }
+    }
+
+    /// Writes the hunks for `edits` of so many lines. `write` gets a side, a line's index and whether it changed.
+    pub(crate) fn write_edits(
+        &mut self,
+        edits: &[Edit],
+        counts: Both<usize>,
+        mut write: impl FnMut(usize, usize, bool, &mut Text),
+    ) {
+        let context = self.style.context;
+        for (index, kept) in sequence::kept(edits, counts).enumerate() {
+            let trailing = if index == 0 { 0 } else { kept[0].len().min(context) };
+            let leading = if index == edits.len() { 0 } else { (kept[0].len() - trailing).min(context) };
+            (kept[0].start..kept[0].start + trailing)
+                .for_each(|line| self.line(None, |text| write(0, line, false, text)));
+            if index == 0 || trailing + leading < kept[0].len() {
+                self.begin_hunk([kept[0].end - leading, kept[1].end - leading]);
+            }
+            (kept[0].end - leading..kept[0].end)
+                .for_each(|line| self.line(None, |text| write(0, line, false, text)));
+            for (side, lines) in edits.get(index).into_iter().flatten().enumerate() {
+                lines.clone().for_each(|line| self.line(Some(side), |text| write(side, line, true, text)));
             }
         }
     }

@@ -33,6 +33,12 @@ impl Blob {
         }
     }
 
+    /// The view of `part`, which must have been borrowed from this one or be empty.
+    pub fn slice_of(&self, part: &[u8]) -> Self {
+        let start = if part.is_empty() { 0 } else { part.as_ptr().addr() - self.as_ptr().addr() };
+        self.slice(start..start + part.len())
+    }
+
     /// Tells the system that these bytes will not be read again soon, so that their pages of a mapped
     /// file stop counting as this process's memory.
     pub fn release(&self, range: Range<usize>) {

@@ -184,9 +184,14 @@ fn changes(data: Both<&[u8]>, mut edit: Edit) -> impl Iterator<Item = Edit> {
 
 /// In the layout of `xxd`.
 fn write_row(address: u64, row: &[u8], text: &mut Text) {
-    let start = text.hex_zero(address, 8).byte(b':').len();
-    row.chunks(2).for_each(|group| _ = text.byte(b' ').hex_bytes(group));
-    text.pad_since(start, 42);
+    write_bytes(row, text.hex_zero(address, 8).str(": "));
+}
+
+/// A row of a hex dump, without its address.
+pub(crate) fn write_bytes(row: &[u8], text: &mut Text) {
+    let start = text.len();
+    row.chunks(2).for_each(|group| _ = text.hex_bytes(group).byte(b' '));
+    text.pad_since(start, 41);
     row.iter().for_each(|&byte| _ = text.byte(if matches!(byte, b' '..=b'~') { byte } else { b'.' }));
 }
 

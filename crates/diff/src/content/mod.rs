@@ -6,15 +6,18 @@ mod manifest;
 mod text;
 
 use crate::{
-    Both, Class, Kind, Node,
+    Both, Class, Kind, Node, elf_file,
     equal::equal_ends,
     facts::{Facts, Learned},
     report::Finding,
     walk::{Spot, Walk},
 };
-use base::Result;
+
 use formats::Blob;
 use rayon::prelude::*;
+
+/// The pages of a file of this size are given back once it has been compared.
+const RELEASED_SIZE: usize = 1 << 20;
 
 pub(crate) struct Leaf {
     pub spot: Spot,
@@ -51,28 +54,55 @@ fn put_results(
 }
 
 /// Compares every leaf under `root`. Returns the pairs of build IDs that follow from other differences.
-pub(crate) fn compare_leaves(walk: &Walk<'_>, root: &mut Node) -> Result<Vec<Both<String>>> {
+///
+/// Programs come first, then their debug files, then the rest: each may need what the earlier ones show.
+pub(crate) fn compare_leaves(walk: &Walk<'_>, root: &mut Node) -> Vec<Both<String>> {
     let (mut leaves, mut places) = (Vec::new(), Vec::new());
     take_leaves(root, &mut leaves, &mut places);
     let mut learned = Learned::from_options(walk.options);
     leaves.iter().for_each(|leaf| learned.read_build_information(leaf.blobs.each_ref().map(|blob| &**blob)));
-    let compare = |leaf: &Leaf, learned: &Learned| {
-        walk.progress.begin(&crate::shown(&leaf.spot.names[1]));
-        let node = walk
-            .give_up_if_late(leaf.size())
-            .unwrap_or_else(|| compare_plain(walk, leaf, &Facts::new(learned, leaf.spot.times)));
-        walk.progress.advance(leaf.size() as u64);
-        node
+    let stage = |leaf: &Leaf| match leaf.blobs.iter().all(|blob| blob.starts_with(elf::MAGIC)) {
+        true => usize::from(elf_file::is_debug_file(&leaf.blobs[0])),
+        false => 2,
     };
-    let results: Vec<Node> = leaves.par_iter().with_max_len(1).map(|leaf| compare(leaf, &learned)).collect();
+    let stages: Vec<usize> = leaves.par_iter().map(stage).collect();
+    let mut results: Vec<Node> = leaves.iter().map(|_| Node::default()).collect();
+    let (mut described, mut derived_build_ids) = (Vec::new(), Vec::new());
+    for current in 0..3 {
+        let compare = |leaf: &Leaf, result: &mut Node| {
+            walk.progress.begin(&crate::shown(&leaf.spot.names[1]));
+            let late = walk.give_up_if_late(leaf.size());
+            let mut compared =
+                late.is_none().then(|| elf_file::compare(walk, leaf, &learned, &described)).flatten();
+            let explained = compared.as_mut().map(|compared| std::mem::take(&mut compared.node));
+            *result = late
+                .or(explained)
+                .unwrap_or_else(|| compare_plain(walk, leaf, &Facts::new(&learned, leaf.spot.times)));
+            walk.progress.advance(leaf.size() as u64);
+            leaf.blobs
+                .iter()
+                .filter(|blob| blob.len() >= RELEASED_SIZE)
+                .for_each(|blob| blob.release(0..blob.len()));
+            compared
+        };
+        let work = leaves
+            .par_iter()
+            .zip(&mut results)
+            .zip(&stages)
+            .with_max_len(1)
+            .filter(|&(_, &stage)| stage == current);
+        for compared in work.filter_map(|((leaf, result), _)| compare(leaf, result)).collect::<Vec<_>>() {
+            learned.merge(compared.learned);
+            described.extend(compared.judged);
+            derived_build_ids.extend(compared.derived_build_ids);
+        }
+        derived_build_ids.iter().filter(|_| current == 1).for_each(|ids| learned.add_build_ids(ids));
+    }
     put_results(root, &mut results.into_iter(), &mut places.into_iter());
-    Ok(Vec::new())
+    derived_build_ids
 }
 
 fn compare_plain(walk: &Walk<'_>, leaf: &Leaf, facts: &Facts<'_>) -> Node {
-    if let Some(node) = crate::elf_file::compare_sections(&leaf.blobs) {
-        return node;
-    }
     let (prefix, suffix) = equal_ends(leaf.blobs.each_ref());
     let mut node = if leaf.blobs.iter().all(|blob| text::is_text(blob, prefix..blob.len() - suffix)) {
         text::compare(walk.options, leaf, facts, prefix, suffix)

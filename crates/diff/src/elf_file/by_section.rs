@@ -1,105 +1,38 @@
 //! Compares any two ELF files table by table and section by section, without following references.
 
-use super::views::Part;
+use super::{
+    regions::{Holder, Region},
+    views::Part,
+};
 use crate::{Both, Class, Kind, Node, content::binary, report::Finding, shown};
 use elf::*;
-use foldhash::HashMap;
 use formats::Blob;
 use rayon::prelude::*;
-use std::{collections::VecDeque, ops::Range};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Holder {
-    Header,
-    Segments,
-    Sections,
-    Section(usize),
-    Gap,
-}
+/// Sections whose differences may well follow from others, though no rule shows it.
+const FULL_OF_PLACES: [&str; 5] = [".debug_", ".zdebug_", ".gdb_index", ".sframe", ".gnu_debugdata"];
 
-struct Region {
-    holder: Holder,
-    name: String,
-    range: Range<usize>,
-}
-
-/// Cuts a file into regions that cover it and do not overlap.
-fn regions(elf: &Elf<'_>) -> Vec<Region> {
-    let region = |holder: Holder, name: String, offset: u64, size: u64| {
-        let clamp = |position: u64| position.min(elf.data.len() as u64) as usize;
-        Region { holder, name, range: clamp(offset)..clamp(offset.saturating_add(size)) }
-    };
-    let header = &elf.header;
-    let mut found = vec![
-        region(Holder::Header, "ELF header".into(), 0, Header::size(elf.encoding) as u64),
-        region(
-            Holder::Segments,
-            "program headers".into(),
-            header.phoff,
-            elf.segments.len() as u64 * u64::from(header.phentsize),
-        ),
-        region(
-            Holder::Sections,
-            "section headers".into(),
-            header.shoff,
-            elf.sections.len() as u64 * u64::from(header.shentsize),
-        ),
-    ];
-    let sections = elf.sections.iter().enumerate().filter(|(_, section)| section.kind != SHT_NULL);
-    found.extend(sections.map(|(index, section)| {
-        region(Holder::Section(index), shown(elf.section_name(section)), section.offset, section.file_size())
-    }));
-    found.retain(|region| !region.range.is_empty());
-    found.sort_by_key(|region| region.range.start);
-    found.push(region(Holder::Gap, String::new(), u64::MAX, 0));
-    let (mut regions, mut position) = (Vec::<Region>::new(), 0);
-    for mut region in found {
-        if region.range.start > position {
-            let name = format!("bytes after {}", regions.last().map_or("the start", |last| &last.name));
-            regions.push(Region { holder: Holder::Gap, name, range: position..region.range.start });
-        }
-        region.range = region.range.start.max(position)..region.range.end.max(position);
-        position = region.range.end;
-        regions.extend((!region.range.is_empty()).then_some(region));
-    }
-    regions
-}
-
-/// `None` unless both are ELF files.
-pub(crate) fn compare(files: &Both<Blob>) -> Option<Node> {
-    let elves = [Elf::parse(&files[0]).ok()?, Elf::parse(&files[1]).ok()?];
-    let [firsts, seconds] = elves.each_ref().map(regions);
-    let mut waiting: HashMap<&str, VecDeque<&Region>> = HashMap::default();
-    seconds.iter().for_each(|region| waiting.entry(&region.name).or_default().push_back(region));
-    let mut pairs: Vec<_> = firsts
-        .iter()
-        .map(|region| [Some(region), waiting.get_mut(&*region.name).and_then(VecDeque::pop_front)])
-        .collect();
-    let mut added: Vec<&Region> = waiting.into_values().flatten().collect();
-    added.sort_by_key(|region| region.range.start);
-    pairs.extend(added.into_iter().map(|region| [None, Some(region)]));
-    let rank = |pair: &Both<Option<&Region>>| match pair[0].or(pair[1]).map(|region| region.holder) {
-        Some(Holder::Header | Holder::Segments | Holder::Sections) => 0,
-        Some(Holder::Section(_)) => 1,
-        _ => 2,
-    };
-    pairs.sort_by_key(rank);
-
+pub(super) fn compare(files: &Both<Blob>, elves: Both<&Elf<'_>>, pairs: &[Both<Option<&Region>>]) -> Node {
     let mut node = Node::default();
     node.comments.extend(
         elves.iter().flat_map(|elf| &elf.problems).map(|problem| shown(problem.to_string().as_bytes())),
     );
-    for compared in
-        pairs.into_par_iter().filter_map(|pair| compare_region(files, &elves, pair)).collect::<Vec<_>>()
-    {
-        if compared.body.is_some() { node.children.push(compared) } else { node.absorb(compared) }
-    }
-    Some(node)
+    pairs
+        .par_iter()
+        .filter_map(|&pair| compare_region(files, elves, pair))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|part| node.adopt(part));
+    node
 }
 
-fn compare_region(files: &Both<Blob>, elves: &Both<Elf<'_>>, pair: Both<Option<&Region>>) -> Option<Node> {
+pub(super) fn compare_region(
+    files: &Both<Blob>,
+    elves: Both<&Elf<'_>>,
+    pair: Both<Option<&Region>>,
+) -> Option<Node> {
     let side = pair.iter().position(Option::is_some)?;
-    let (elf, region) = (&elves[side], pair[side]?);
+    let (elf, region) = (elves[side], pair[side]?);
     let ranges = pair.map(|region| region.map_or(0..0, |region| region.range.clone()));
     let mut blobs = [0, 1].map(|side| files[side].slice(ranges[side].clone()));
     let indexes = pair.map(|region| {
@@ -122,7 +55,22 @@ fn compare_region(files: &Both<Blob>, elves: &Both<Elf<'_>>, pair: Both<Option<&
         (Holder::Section(index), _) if elf.sections[index].has(SHF_EXECINSTR) => {
             Finding::new(Kind::Code, "code section{s} changed", changed)
         }
+        (Holder::Section(index), _)
+            if dump::readelf::View::new(elf, dump::readelf::Style::WIDE)
+                .holds_attributes(&elf.sections[index]) =>
+        {
+            Finding::new(Kind::Toolchain, "section{s} of build attributes", changed)
+        }
+        (Holder::Section(_), _) if FULL_OF_PLACES.iter().any(|prefix| region.name.starts_with(prefix)) => {
+            Finding::new(Kind::Unexplained, "section{s} with other bytes", changed)
+        }
         (Holder::Section(_), _) => Finding::new(Kind::Data, "section{s} changed", changed),
+        (Holder::Gap, _)
+            if blobs.iter().any(|blob| blob.iter().all(|&byte| byte == 0))
+                && blobs.iter().all(|blob| blob.iter().filter(|&&byte| byte != 0).count() < 16) =>
+        {
+            Finding::new(Kind::Padding, "run{s} of padding", changed)
+        }
         (Holder::Gap, _) => Finding::new(Kind::Unexplained, "place{s} outside all sections", changed),
         _ => Finding::new(Kind::Data, "header table{s} changed", changed),
     };

@@ -35,6 +35,12 @@ impl Part {
             _ if View::new(elf, Style::WIDE).holds_attributes(section) => {
                 ("--arch-specific".into(), |view, index, out| view.attributes(index, out))
             }
+            _ if name == ".ctf" => ("--ctf=.ctf".into(), |view, index, out| {
+                _ = dump::ctf::dump(view.elf, index, &Default::default(), "", out)
+            }),
+            _ if let Some(option) = debug_option(&name) => {
+                (format!("--debug-dump={option}"), print_debug_section)
+            }
             _ if section.kind == SHT_STRTAB || section.has(SHF_STRINGS) => {
                 (format!("--string-dump={name}"), |view, index, out| _ = view.string_dump(index, out))
             }
@@ -59,6 +65,33 @@ impl Part {
         out.into_text().into_bytes()
     }
 
+    /// Shows only some rows of a table that has `counts` of them, one on each of its last lines.
+    pub fn rows_node(
+        self,
+        option: &str,
+        files: &Both<Blob>,
+        mut rows: Both<Vec<usize>>,
+        counts: Both<usize>,
+    ) -> Node {
+        let files = files.clone();
+        rows.iter_mut().for_each(|rows| rows.sort_unstable());
+        Node::titled(format!("readelf --wide {option} {{}}")).with_body(move |unified| {
+            for (side, text) in crate::both(|side| self.text(side, &files[side])).iter().enumerate() {
+                let lines: Vec<&[u8]> = text.trim_ascii_end().split(|&byte| byte == b'\n').collect();
+                let first = lines.len().saturating_sub(counts[side]);
+                if side == 0
+                    && let Some(heading) = lines.get(first.wrapping_sub(1))
+                {
+                    unified.line(None, |out| _ = out.printable(heading));
+                }
+                rows[side]
+                    .iter()
+                    .filter_map(|row| lines.get(first + row))
+                    .for_each(|line| unified.line(Some(side), |out| _ = out.printable(line)));
+            }
+        })
+    }
+
     /// A view leaves things out, such as padding. If it shows no difference, `bytes` does.
     pub fn node(self, option: &str, files: &Both<Blob>, bytes: Option<crate::Body>) -> Node {
         let files = files.clone();
@@ -69,5 +102,30 @@ impl Part {
                 _ => unified.compare(texts.each_ref().map(Vec::as_slice)),
             }
         })
+    }
+}
+
+/// How readelf is asked for a section of debug information.
+fn debug_option(name: &str) -> Option<&str> {
+    dump::dwarf::Kind::of_section(name.as_bytes())?;
+    Some(match name.trim_start_matches(".zdebug_").trim_start_matches(".debug_").trim_end_matches(".dwo") {
+        "frame" | ".eh_frame" | ".eh_frame_hdr" => "frames",
+        "line" => "rawline",
+        "line_str" => "str",
+        "loclists" => "loc",
+        "ranges" | "rnglists" => "Ranges",
+        "types" => "info",
+        short => short.trim_start_matches('.'),
+    })
+}
+
+fn print_debug_section(view: &View<'_>, index: usize, out: &mut Output<'_>) {
+    let storage = debug::Storage::default();
+    let file = debug::DebugFile::new(std::borrow::Cow::Borrowed(view.elf), &storage);
+    let mut options = dump::dwarf::Options::default();
+    options.wide = true;
+    options.add(dump::dwarf::Kind::RawLines);
+    if let Err(error) = dump::dwarf::Dumper::new(&file, &options).section(index, out) {
+        write!(out, "{error}\n");
     }
 }

@@ -94,7 +94,7 @@ fn record_unpaired(sides: &Sides<'_>, side: usize, index: usize, outcome: &mut O
     }
     outcome.node.charge(finding);
     outcome.listed.push([0, 1].map(|own| (own == side).then_some(index)));
-    sides.walk.catalog.note(side, &sides.folders[side], index);
+    sides.walk.catalog.note(side, &sides.folders[side], index, true);
     if let Some(content) = sides
         .walk
         .options
@@ -125,7 +125,10 @@ fn record_unpaired(sides: &Sides<'_>, side: usize, index: usize, outcome: &mut O
 fn compare_paired(sides: &Sides<'_>, pair: &Pair, indexes: Both<usize>, outcome: &mut Outcome) {
     let members = [0, 1].map(|side| sides.member(side, indexes[side]));
     let blobs = [0, 1].map(|side| sides.container(side).bytes());
-    (0..2).for_each(|side| sides.walk.catalog.note(side, &sides.folders[side], indexes[side]));
+    let note = |is_unopened: bool| {
+        (0..2)
+            .for_each(|side| sides.walk.catalog.note(side, &sides.folders[side], indexes[side], is_unopened))
+    };
     let has_extents = members.iter().all(|member| !member.extents[0].is_empty());
     let is_equal_extent =
         |extent: usize| ranges_are_equal(blobs, members.map(|member| member.extents[extent].clone()));
@@ -136,6 +139,7 @@ fn compare_paired(sides: &Sides<'_>, pair: &Pair, indexes: Both<usize>, outcome:
         && is_equal_extent(1)
         && is_equal_extent(0)
     {
+        note(true);
         outcome.node.ledger.add(Class::equal(is_in_place), 2 * sides.footprint(0, indexes[0]));
         return (0..2).for_each(|side| {
             blobs[side].release_behind(members[side].extents[0].start, members[side].extents[0].end)
@@ -158,6 +162,7 @@ fn compare_paired(sides: &Sides<'_>, pair: &Pair, indexes: Both<usize>, outcome:
         compare_content(sides, indexes, &stored, is_stored_equally, &mut child, outcome)
     };
 
+    note(child.children.is_empty());
     if !sides.is_stream() {
         record_listed_differences(sides, pair, members, &mut child, outcome);
     }

@@ -1,0 +1,282 @@
+//! Visits each instruction of a section once, along the paths that the program can take.
+
+use super::{Found, Kind, Mode, Program, Reference, padding_length, state::State};
+use elf::EM_RISCV;
+use std::{collections::BTreeMap, ops::Range};
+
+/// Where execution goes after an instruction.
+pub enum Flow {
+    Next,
+    /// On to the next instruction, if the callee returns.
+    Call,
+    Branch(u64),
+    Jump(u64),
+    /// Through a register, perhaps to a case of a `switch`.
+    Indirect,
+    Stop,
+}
+
+pub trait Machine {
+    /// Instructions begin at multiples of this.
+    const ALIGNMENT: u64;
+
+    /// Notes the references of the instruction at `at`, and what it does to `state`. Returns its length.
+    fn step(&mut self, walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flow)>;
+
+    /// For code that nothing is known to lead to.
+    fn guess_mode(&self, _walk: &Walk<'_>, _at: u64) -> Mode {
+        Mode::Code
+    }
+}
+
+pub struct Walk<'a> {
+    pub program: &'a Program<'a>,
+    pub is_plt: bool,
+    pub found: Found,
+    address: u64,
+    bytes: &'a [u8],
+    visited: Vec<bool>,
+    /// The function of the instruction that is being visited; empty outside all functions.
+    function: Range<u64>,
+    is_doubtful: bool,
+    branches: Vec<(u64, State)>,
+    /// What follows a call waits for the other paths: the callee may never return.
+    after_calls: BTreeMap<u64, State>,
+    /// The state at each function's last indirect jump, by the function's start.
+    switches: BTreeMap<u64, State>,
+    data: Vec<Range<u64>>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(program: &'a Program<'a>, address: u64, bytes: &'a [u8], is_plt: bool) -> Self {
+        let (found, function, branches, after_calls, switches, data) = Default::default();
+        let visited = vec![false; bytes.len()];
+        Self {
+            program,
+            is_plt,
+            found,
+            address,
+            bytes,
+            visited,
+            function,
+            is_doubtful: false,
+            branches,
+            after_calls,
+            switches,
+            data,
+        }
+    }
+
+    #[inline]
+    pub fn bytes_at(&self, at: u64) -> &'a [u8] {
+        self.bytes.get(at.wrapping_sub(self.address) as usize..).unwrap_or_default()
+    }
+
+    /// A little-endian word of any executable section.
+    #[inline]
+    pub fn word_at(&self, at: u64) -> Option<u32> {
+        let bytes = Some(self.bytes_at(at))
+            .filter(|bytes| !bytes.is_empty())
+            .or_else(|| (self.program.code_at)(at))?;
+        bytes.first_chunk().map(|&word| u32::from_le_bytes(word))
+    }
+
+    #[inline]
+    fn is_new(&self, at: u64) -> bool {
+        self.visited.get(at.wrapping_sub(self.address) as usize) == Some(&false)
+    }
+
+    #[inline]
+    fn mark(&mut self, range: Range<u64>) {
+        let [start, end] = [range.start, range.end]
+            .map(|at| at.saturating_sub(self.address).min(self.bytes.len() as u64) as usize);
+        self.visited[start..end.max(start)].fill(true);
+    }
+
+    /// Says that the code reads these bytes, so they are no instructions.
+    pub fn mark_data(&mut self, start: u64, size: u64) {
+        self.mark(start..start.saturating_add(size));
+        self.data.push(start..start.saturating_add(size));
+    }
+
+    pub fn mark_veneer(&mut self, start: u64, size: u64) {
+        self.mark(start..start.saturating_add(size));
+        self.found.veneers.push(start..start.saturating_add(size));
+    }
+
+    /// Returns the reference's number.
+    #[inline]
+    pub fn refer(&mut self, at: u64, size: usize, kind: Kind, shape: u32, target: u64) -> u32 {
+        let reference = Reference::new(at, size, kind, shape, target & self.program.encoding.word_mask());
+        self.found.references.push(Reference { is_certain: !self.is_doubtful, ..reference });
+        self.found.references.len() as u32 - 1
+    }
+
+    /// For a field that may also be a plain number.
+    pub fn perhaps_refer(&mut self, at: u64, size: usize, kind: Kind, shape: u32, target: u64) -> u32 {
+        let number = self.refer(at, size, kind, shape, target);
+        self.found.references[number as usize].is_certain = false;
+        number
+    }
+
+    /// For an offset from the instruction, which needs no reference within a function that cannot change its length.
+    #[inline]
+    pub fn refer_relative(&mut self, at: u64, size: usize, kind: Kind, shape: u32, target: u64) {
+        if !self.is_in_function(target) || self.program.machine == EM_RISCV {
+            self.refer(at, size, kind, shape, target);
+        }
+    }
+
+    #[inline]
+    pub fn is_in_function(&self, address: u64) -> bool {
+        self.function.contains(&address)
+    }
+
+    /// Adds a path from the current instruction.
+    #[inline]
+    pub fn follow(&mut self, target: u64, state: &State) {
+        let is_other_function = || self.function_at(target).is_some_and(|function| !function.is_part);
+        if self.is_new(target) && (self.is_in_function(target) || !self.is_plt && !is_other_function()) {
+            self.branches.push((target, state.clone()));
+        }
+    }
+
+    pub fn function_at(&self, at: u64) -> Option<&'a super::Function> {
+        let functions = self.program.functions;
+        functions[..functions.partition_point(|function| function.range.start <= at)]
+            .last()
+            .filter(|function| at < function.range.end)
+    }
+
+    fn known_mode(&self, at: u64) -> Option<Mode> {
+        let (modes, entries) = (self.program.modes, self.program.entries);
+        let mapped = modes[..modes.partition_point(|&(start, _)| start <= at)]
+            .last()
+            .filter(|(start, _)| *start >= self.address);
+        mapped
+            .or_else(|| {
+                entries
+                    .get(entries.partition_point(|&(start, _)| start < at))
+                    .filter(|(start, _)| *start == at)
+            })
+            .map(|&(_, mode)| mode)
+    }
+
+    pub fn run<M: Machine>(mut self, mut machine: M) -> Found {
+        let (start, end) = (self.address, self.address + self.bytes.len() as u64);
+        let modes = self.program.modes;
+        let modes =
+            &modes[modes.partition_point(|&(at, _)| at < start)..modes.partition_point(|&(at, _)| at < end)];
+        for (index, &(at, _)) in modes.iter().enumerate().filter(|(_, (_, mode))| *mode == Mode::Data) {
+            self.mark(at..modes.get(index + 1).map_or(end, |&(next, _)| next));
+        }
+        let functions = self.program.functions;
+        let functions = &functions[functions.partition_point(|it| it.range.start < start)
+            ..functions.partition_point(|it| it.range.start < end)];
+        for function in functions.iter().filter(|function| !function.is_part) {
+            self.sweep(&mut machine, function.range.start..function.range.end.min(end));
+        }
+        self.sweep(&mut machine, start..end);
+        self.finish()
+    }
+
+    /// Starts a path at each instruction of `range` that no path has reached.
+    fn sweep<M: Machine>(&mut self, machine: &mut M, range: Range<u64>) {
+        let mut at = range.start;
+        while let Some(skipped) = self
+            .visited
+            .get((at - self.address) as usize..(range.end - self.address) as usize)
+            .and_then(|rest| rest.iter().position(|&visited| !visited))
+        {
+            at += skipped as u64;
+            let (function, mode) = (self.function_at(at), self.known_mode(at));
+            let is_start = function.is_some_and(|function| function.range.start == at);
+            let padding = if is_start || self.program.machine == EM_RISCV && function.is_some() {
+                0
+            } else {
+                padding_length(self.program.machine, self.bytes_at(at))
+            };
+            if padding > 0 || !at.is_multiple_of(M::ALIGNMENT) {
+                at += padding.max(1) as u64;
+                continue;
+            }
+            let mut state = function
+                .and_then(|function| self.switches.get(&function.range.start))
+                .cloned()
+                .unwrap_or_default();
+            let mode_of_function = || self.known_mode(function?.range.start);
+            state.is_thumb =
+                mode.or_else(mode_of_function).unwrap_or_else(|| machine.guess_mode(self, at)) == Mode::Thumb;
+            state.is_doubtful = function.is_none() && mode.is_none() && !self.is_plt;
+            let mut next = Some((at, state));
+            while let Some((start, state)) = next {
+                self.walk_path(machine, start, state);
+                next = self.branches.pop().or_else(|| self.after_calls.pop_first());
+            }
+            at += 1;
+        }
+    }
+
+    fn walk_path<M: Machine>(&mut self, machine: &mut M, mut at: u64, mut state: State) {
+        if !self.is_new(at) {
+            return;
+        }
+        let mut end = self.function.end;
+        if !self.is_in_function(at) {
+            self.function = self.function_at(at).map_or(0..0, |function| function.range.clone());
+            let functions = self.program.functions;
+            let next_function = || {
+                functions
+                    .get(functions.partition_point(|function| function.range.start <= at))
+                    .map_or(u64::MAX, |next| next.range.start)
+            };
+            end = if self.function.is_empty() { next_function() } else { self.function.end };
+        }
+        self.is_doubtful = state.is_doubtful;
+        while at < end && self.is_new(at) {
+            let Some((length, flow)) = machine.step(self, at, &mut state) else { return };
+            let next = at.saturating_add(length);
+            self.mark(at..next);
+            match flow {
+                Flow::Next => {}
+                Flow::Branch(target) => self.follow(target, &state),
+                Flow::Jump(target) => return self.follow(target, &state),
+                Flow::Stop => return,
+                Flow::Indirect => {
+                    return drop(
+                        (!self.function.is_empty()).then(|| self.switches.insert(self.function.start, state)),
+                    );
+                }
+                Flow::Call => {
+                    let pads = self.program.landing_pads;
+                    if let Some(landing) = pads[..pads.partition_point(|landing| landing.calls.start < next)]
+                        .last()
+                        .filter(|landing| next <= landing.calls.end)
+                    {
+                        self.follow(landing.pad, &state);
+                    }
+                    if !self.branches.is_empty() || !self.after_calls.is_empty() {
+                        return drop((next < end).then(|| self.after_calls.insert(next, state)));
+                    }
+                }
+            }
+            at = next;
+        }
+    }
+
+    /// Of two references to the same bytes, the one that fills a word of data is right.
+    fn finish(mut self) -> Found {
+        self.data.sort_unstable_by_key(|range| range.start);
+        let is_misread = |reference: &Reference| {
+            let before = &self.data[..self.data.partition_point(|range| range.start < reference.end())];
+            reference.shape != 0 && before.last().is_some_and(|range| range.end > reference.at)
+        };
+        let references = &mut self.found.references;
+        references.retain(|reference| !is_misread(reference));
+        references.sort_by_key(|reference| reference.at);
+        references.dedup_by(|later, earlier| later.at < earlier.end());
+        self.found.veneers.sort_unstable_by_key(|veneer| veneer.start);
+        self.found.veneers.dedup();
+        self.found
+    }
+}

@@ -1,0 +1,172 @@
+//! Has the machine's walker find the references in the executable sections.
+
+use super::{Image, Piece, Role, Sort, relocations::Relocated};
+use arch::references::{self, Found, Function, Kind, Mode, Program};
+use elf::*;
+use rayon::prelude::*;
+use std::ops::Range;
+
+impl Image {
+    fn addresses(&self) -> Range<u64> {
+        let mut loaded = self.areas.iter().filter(|area| !area.has(SHF_TLS));
+        loaded.clone().next().map_or(0, |first| first.range.start)
+            ..loaded.next_back().map_or(0, |last| last.range.end + 1)
+    }
+
+    /// The addresses that can appear as plain numbers, with no relocation to say so.
+    pub(super) fn fixed_addresses(&self, elf: &Elf<'_>) -> Range<u64> {
+        let mask = self.encoding.word_mask();
+        if elf.header.kind == ET_EXEC { self.addresses().start..self.addresses().end.min(mask) } else { 0..0 }
+    }
+
+    /// The address that code keeps in a register, to reach data from.
+    pub(super) fn base(&self, elf: &Elf<'_>) -> Option<u64> {
+        if self.machine == EM_RISCV {
+            return global_pointer(self, elf).filter(|_| !self.is_relocatable);
+        }
+        let named =
+            |name: &str| self.areas.iter().find(|area| area.name == name).map(|area| area.range.start);
+        named(".got.plt").or_else(|| elf.dynamic().ok()??.get(DT_PLTGOT)).or_else(|| named(".got"))
+    }
+}
+
+/// By its symbol, or else from the two instructions near the entry point that load it.
+fn global_pointer(image: &Image, elf: &Elf<'_>) -> Option<u64> {
+    let table = [SHT_SYMTAB, SHT_DYNSYM].into_iter().filter_map(|kind| elf.symbols(kind).ok());
+    let named = table
+        .into_iter()
+        .find_map(|table| table.iter().find(|symbol| table.name(symbol) == b"__global_pointer$"));
+    named.map(|symbol| symbol.value).or_else(|| {
+        (0..128).map(|step| elf.header.entry.wrapping_add(2 * step)).find_map(|at| {
+            let mut reader = image.encoding.reader(image.bytes_from(at));
+            let (high, low) = (reader.i32()?, reader.i32()?);
+            (high & 0xfff == 0x197 && low & 0xfffff == 0x18193)
+                .then(|| at.wrapping_add_signed(i64::from(high & !0xfff) + i64::from(low >> 20)))
+        })
+    })
+}
+
+pub(super) fn find(
+    image: &Image,
+    elf: &Elf<'_>,
+    modes: &[(u64, Mode)],
+    relocated: &Relocated,
+) -> Vec<(usize, Found)> {
+    let pieces = image.pieces.iter().filter(|piece| piece.sort == Sort::Function);
+    let functions: Vec<_> =
+        pieces.map(|piece| Function { range: piece.range.clone(), is_part: piece.is_part }).collect();
+    let named = image
+        .symbols
+        .iter()
+        .filter(|symbol| matches!(symbol.kind, STT_FUNC | STT_GNU_IFUNC))
+        .map(|symbol| symbol.address | u64::from(symbol.is_thumb));
+    let pointed_at = relocated
+        .references
+        .iter()
+        .filter(|reference| reference.kind == Kind::Address && !image.is_relocatable)
+        .map(|reference| reference.target);
+    let dynamic = elf.dynamic().ok().flatten().unwrap_or_default();
+    let started = [
+        dynamic.get(DT_INIT),
+        dynamic.get(DT_FINI),
+        Some(elf.header.entry).filter(|_| elf.segment_of_kind(PT_INTERP).is_some()),
+    ];
+    let is_code = |address: &u64| image.area(*address).is_some_and(|area| area.role == Role::Code);
+    let with_mode = |address: u64| {
+        if image.machine == EM_ARM && address & 1 != 0 {
+            (address - 1, Mode::Thumb)
+        } else {
+            (address, Mode::Code)
+        }
+    };
+    let mut entries: Vec<_> =
+        named.chain(pointed_at).chain(started.into_iter().flatten()).filter(is_code).map(with_mode).collect();
+    entries.sort_unstable();
+    let program = Program {
+        machine: image.machine,
+        encoding: image.encoding,
+        header_flags: elf.header.flags,
+        is_relocatable: image.is_relocatable,
+        fixed_addresses: image.fixed_addresses(elf),
+        addresses: image.addresses(),
+        functions: &functions,
+        modes,
+        entries: &entries,
+        landing_pads: &image.unwind.landing_pads,
+        base: image.base(elf),
+        thread_block: (
+            image.thread_block.end - image.thread_block.start,
+            elf.segment_of_kind(PT_TLS).map_or(1, |segment| segment.align),
+        ),
+        module_slots: &relocated.module_slots,
+        code_at: &|address| {
+            image.area(address).filter(|area| area.is_code()).map(|_| image.bytes_from(address))
+        },
+    };
+    let code = image.areas.par_iter().enumerate().filter(|(_, area)| area.is_code());
+    code.map(|(index, area)| {
+        (index, references::find(&program, area.range.start, &area.bytes, area.role == Role::Plt))
+    })
+    .collect()
+}
+
+/// Adds what was found to the image, and undoes what the linker moved into veneers.
+pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[u64]) {
+    let (mut references, mut veneers) = (Vec::new(), Vec::new());
+    for (index, mut found) in found {
+        if !found.restored.is_empty() {
+            let area = &mut image.areas[index];
+            let mut bytes = area.bytes.to_vec();
+            for (at, instruction) in found.restored {
+                bytes[(at - area.range.start) as usize..][..4].copy_from_slice(&instruction);
+            }
+            area.bytes = bytes.into();
+        }
+        found.references.retain(|reference| {
+            image.areas[index].range.contains(&reference.at)
+                && reference.end() <= image.areas[index].range.end
+        });
+        if references.len() < found.references.len() {
+            std::mem::swap(&mut references, &mut found.references);
+        }
+        references.append(&mut found.references);
+        veneers.append(&mut found.veneers);
+    }
+    for reference in &mut references {
+        match reference.kind {
+            Kind::ThreadLocal => reference.target = image.thread_address(reference.target),
+            Kind::PltIndex => {
+                reference.target =
+                    plt_slots.get(reference.target as usize).copied().unwrap_or(reference.target)
+            }
+            _ => {}
+        }
+    }
+    if !veneers.is_empty() {
+        let as_piece = |range: Range<u64>| {
+            let area =
+                image.area_at(range.start).filter(|&area| range.end <= image.areas[area].range.end)? as u32;
+            let is_free = image
+                .piece_at(range.start)
+                .is_none_or(|piece| image.pieces[piece].range.start == range.start);
+            is_free.then_some(Piece {
+                range,
+                sort: Sort::Veneer,
+                area,
+                symbol: None,
+                is_weak: false,
+                is_part: false,
+                key: 0,
+            })
+        };
+        let mut pieces: Vec<_> =
+            veneers.into_iter().filter_map(as_piece).chain(image.pieces.iter().cloned()).collect();
+        pieces.sort_by_key(|piece| piece.range.start);
+        pieces.dedup_by(|later, earlier| later.range.start < earlier.range.end);
+        image.set_pieces(pieces);
+        references.retain(|reference| {
+            image.piece_at(reference.at).is_none_or(|piece| image.pieces[piece].sort != Sort::Veneer)
+        });
+    }
+    image.add_references(references);
+}

@@ -1,0 +1,111 @@
+//! Finds the references in data that no relocation marks: jump tables, and the pointers of fixed-address programs.
+
+use super::{Image, NONE, Role, Sort};
+use arch::references::{Kind, Reference};
+use elf::{EM_386, EM_ARM, Elf, SHF_WRITE};
+
+/// How far from its jump a case can be, where the function's bounds are not known.
+const LOOSE_REACH: u64 = 64 << 10;
+
+pub(super) fn find(image: &Image, elf: &Elf<'_>) -> Vec<Reference> {
+    let mut found = Vec::new();
+    if image.is_relocatable {
+        return found;
+    }
+    let (fixed, word) = (image.fixed_addresses(elf), image.encoding.word_size());
+    for area in image.areas.iter().filter(|area| {
+        area.role == Role::Got || !fixed.is_empty() && (area.role == Role::Data || area.is_call_list())
+    }) {
+        for at in (area.range.start.next_multiple_of(word as u64)..area.range.start + area.bytes.len() as u64)
+            .step_by(word)
+        {
+            let Some(target) = image.word_at(at).filter(|&target| {
+                fixed.contains(&target)
+                    || area.role == Role::Got && target != 0 && image.area(target).is_some()
+            }) else {
+                continue;
+            };
+            let is_function = image.piece_at(target).is_some_and(|piece| {
+                image.pieces[piece].sort == Sort::Function
+                    && image.pieces[piece].range.start == image.without_mode(target)
+            });
+            found.push(Reference {
+                is_certain: area.role != Role::Data || is_function && word == 8,
+                ..Reference::new(at, word, Kind::Address, 0, target)
+            });
+        }
+    }
+    if image.machine != EM_ARM {
+        let from_got = image.base(elf).filter(|_| image.machine == EM_386);
+        let in_code = image
+            .areas
+            .iter()
+            .filter(|area| area.role == Role::Code)
+            .flat_map(|area| image.references_in(&area.range));
+        let mut tables: Vec<(u64, u64)> = in_code
+            .filter(|&index| {
+                image.references[index].kind == Kind::Address
+                    && image.references[index].target.is_multiple_of(4)
+            })
+            .filter(|&index| {
+                image.target_pieces[index] == NONE
+                    || image.pieces[image.target_pieces[index] as usize].sort == Sort::Object
+            })
+            .map(|index| (image.references[index].target, image.references[index].at))
+            .collect();
+        tables.sort_unstable();
+        for users in tables.chunk_by(|a, b| a.0 == b.0) {
+            let (table, user) = users[0];
+            found.extend(
+                from_got
+                    .into_iter()
+                    .chain([table])
+                    .map(|base| jump_table(image, table, base, user))
+                    .find(|entries| !entries.is_empty())
+                    .unwrap_or_default(),
+            );
+        }
+    }
+    found
+}
+
+/// The entries of a table of offsets from `base` to the cases of a `switch`, which the code at `user` reads.
+fn jump_table(image: &Image, table: u64, base: u64, user: u64) -> Vec<Reference> {
+    let Some(area) = image.area(table).filter(|area| area.role == Role::Data && !area.has(SHF_WRITE)) else {
+        return Vec::new();
+    };
+    let function =
+        image.piece_at(user).map_or(user.saturating_sub(LOOSE_REACH)..user + LOOSE_REACH, |piece| {
+            image.pieces[piece].range.clone()
+        });
+    let next_cut =
+        image.cuts.get(image.cuts.partition_point(|&cut| cut <= table)).copied().unwrap_or(u64::MAX);
+    let next_piece = image.pieces.get(image.piece_after(table)).map_or(u64::MAX, |piece| piece.range.start);
+    let mut reader = image.encoding.reader(image.bytes_from(table));
+    let (mut entries, mut has_own_case) = (Vec::new(), false);
+    for at in (table..area.range.end.min(next_cut).min(next_piece)).step_by(4) {
+        let Some(target) =
+            reader.i32().map(|offset| base.wrapping_add_signed(offset.into()) & image.encoding.word_mask())
+        else {
+            break;
+        };
+        let is_own = function.contains(&target) && image.area(target).is_some_and(|area| area.is_code());
+        let is_in_part =
+            |address: u64| image.piece_at(address).is_some_and(|piece| image.pieces[piece].is_part);
+        // A case that cannot happen is put at the very end, and a rare one in the function's cold part.
+        if !is_own
+            && target != function.end
+            && !is_in_part(target)
+            && !is_in_part(target.wrapping_sub(1))
+            && !is_in_part(user)
+        {
+            break;
+        }
+        if image.area(target).or(image.area(target.wrapping_sub(1))).is_none_or(|area| !area.is_code()) {
+            break;
+        }
+        has_own_case |= is_own;
+        entries.push(Reference::new(at, 4, Kind::Branch, u32::from(base == table), target));
+    }
+    if has_own_case { entries } else { Vec::new() }
+}

@@ -1,0 +1,322 @@
+//! One side's loaded sections, cut into pieces, with every field that refers to a place.
+//!
+//! A *piece* has known bounds, from a symbol or an unwind entry. All other bytes are *loose*: only the
+//! references to them hint at where one thing ends and the next begins.
+
+mod areas;
+mod code;
+mod data;
+mod labels;
+mod relocations;
+mod symbols;
+pub(super) mod unwind;
+
+pub(super) use areas::{Area, Role};
+pub(super) use symbols::Symbol;
+
+use arch::references::{self, Kind, Reference};
+use debug::DebugFile;
+use elf::{EM_ARM, EM_RISCV, Encoding};
+use foldhash::quality::RandomState;
+use formats::Blob;
+use rayon::prelude::*;
+use std::{
+    hash::{BuildHasher, Hash, Hasher},
+    ops::Range,
+    sync::LazyLock,
+};
+
+/// Stands for "no piece" in dense tables.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// Equal keys are taken for equal values, so the seed is one that no input can know.
+static KEYS: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+pub(super) fn key(value: impl Hash) -> u64 {
+    KEYS.hash_one(value)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Sort {
+    Function,
+    Object,
+    /// An entry of the GOT.
+    Slot,
+    /// The linker's own, which never pairs.
+    Veneer,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub range: Range<u64>,
+    pub sort: Sort,
+    pub area: u32,
+    /// The index of its best name in [`Image::symbols`].
+    pub symbol: Option<u32>,
+    pub is_weak: bool,
+    /// A rarely run part of another function.
+    pub is_part: bool,
+    /// Of all that does not depend on places.
+    pub key: u64,
+}
+
+pub(super) struct Image {
+    pub machine: u16,
+    pub encoding: Encoding,
+    pub is_relocatable: bool,
+    /// Like every list here, sorted by address.
+    pub areas: Vec<Area>,
+    pub symbols: Vec<Symbol>,
+    pub pieces: Vec<Piece>,
+    piece_starts: Vec<u64>,
+    /// A thread-local offset or a PLT index has been turned into an address.
+    pub references: Vec<Reference>,
+    /// For each reference, the piece that holds its target.
+    pub target_pieces: Vec<u32>,
+    /// The loose addresses that something refers to.
+    pub cuts: Vec<u64>,
+    pub unwind: unwind::Unwind,
+    /// The places that a relocation fills in by name.
+    pub imports: Vec<(u64, Blob)>,
+    /// Where the thread-local block is, by the program headers.
+    thread_block: Range<u64>,
+}
+
+impl Image {
+    /// `None` if the file's sections are not as a linker or assembler makes them.
+    /// `names` is the file whose symbol table of kind `table` is to be used.
+    pub fn read(
+        file: &Blob,
+        debug: &DebugFile<'_>,
+        names: (&Blob, &elf::Elf<'_>),
+        table: u32,
+    ) -> Option<Self> {
+        let elf = &*debug.elf;
+        let thread_segment = elf.segment_of_kind(elf::PT_TLS);
+        let mut image = Self {
+            machine: elf.machine(),
+            encoding: elf.encoding,
+            is_relocatable: elf.is_relocatable(),
+            areas: areas::read(file, debug)?,
+            symbols: Vec::new(),
+            pieces: Vec::new(),
+            piece_starts: Vec::new(),
+            references: Vec::new(),
+            target_pieces: Vec::new(),
+            cuts: Vec::new(),
+            imports: Vec::new(),
+            unwind: unwind::Unwind::default(),
+            thread_block: thread_segment
+                .map_or(0..0, |segment| segment.address..segment.address.saturating_add(segment.memory_size)),
+        };
+        let ((symbols, modes), (unwind, relocated)) = rayon::join(
+            || symbols::read(&image, debug, names, table),
+            || (unwind::read(&image, debug), relocations::read(&image, file, debug)),
+        );
+        (image.symbols, image.unwind) = (symbols, unwind);
+        image.set_pieces(symbols::pieces(&image));
+        let found = code::find(&image, elf, &modes, &relocated);
+        (image.references, image.imports) = (relocated.references, relocated.imports);
+        code::adopt(&mut image, found, &relocated.plt_slots);
+        image.index_targets();
+        let in_data = data::find(&image, elf);
+        if !in_data.is_empty() {
+            image.add_references(in_data);
+            image.index_targets();
+        }
+        let keys: Vec<u64> = image.pieces.par_iter().map(|piece| image.key_of(piece)).collect();
+        image.pieces.iter_mut().zip(keys).for_each(|(piece, key)| piece.key = key);
+        Some(image)
+    }
+
+    fn set_pieces(&mut self, pieces: Vec<Piece>) {
+        self.piece_starts = pieces.iter().map(|piece| piece.range.start).collect();
+        self.pieces = pieces;
+    }
+
+    /// Of two references to the same bytes, the one that was there first stays.
+    fn add_references(&mut self, mut more: Vec<Reference>) {
+        let known = &self.references;
+        let mut next = 0;
+        more.sort_by_key(|reference| reference.at);
+        more.retain(|reference| {
+            next += known[next..]
+                .iter()
+                .take_while(|known| known.end().max(known.at + 1) <= reference.at)
+                .count();
+            known.get(next).is_none_or(|known| known.at >= reference.end())
+        });
+        more.dedup_by(|later, earlier| later.at < earlier.end());
+        self.references.append(&mut more);
+        self.references.sort_by_key(|reference| reference.at);
+    }
+
+    fn index_targets(&mut self) {
+        let piece = |reference: &Reference| {
+            self.place_of(reference)
+                .and_then(|target| self.piece_at(target))
+                .map_or(NONE, |piece| piece as u32)
+        };
+        self.target_pieces = self.references.par_iter().with_min_len(4096).map(piece).collect();
+        let loose = self
+            .references
+            .iter()
+            .zip(&self.target_pieces)
+            .filter(|&(_, &piece)| piece == NONE)
+            .filter_map(|(reference, _)| self.place_of(reference));
+        let labelled = self.symbols.iter().map(|symbol| symbol.address).chain(self.unwind.targets());
+        let mut cuts: Vec<u64> = loose
+            .chain(labelled.filter(|&address| self.piece_at(address).is_none()))
+            .map(|address| self.without_mode(address))
+            .collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        self.cuts = cuts;
+    }
+
+    fn key_of(&self, piece: &Piece) -> u64 {
+        let mut hasher = KEYS.build_hasher();
+        let mut position = piece.range.start;
+        for reference in &self.references[self.references_in(&piece.range)] {
+            hasher.write(self.bytes(piece.area as usize, position..reference.at));
+            position = reference.end();
+            if reference.kind != Kind::Optional {
+                hasher.write_u64(
+                    u64::from(reference.shape)
+                        ^ if reference.kind == Kind::Symbolic { reference.target } else { 0 },
+                );
+            }
+        }
+        hasher.write(self.bytes(piece.area as usize, position..piece.range.end));
+        let area = &self.areas[piece.area as usize];
+        let size = if area.bytes.is_empty() { piece.range.end - piece.range.start } else { 0 };
+        (size, piece.sort, &area.name, self.unwind.key_at(piece.range.start)).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// The place that a reference leads to, if it leads to one.
+    #[inline]
+    pub fn place_of(&self, reference: &Reference) -> Option<u64> {
+        (!matches!(reference.kind, Kind::Page | Kind::Part | Kind::Optional | Kind::Symbolic))
+            .then_some(reference.target)
+    }
+
+    /// On Arm, the lowest bit of a code address says that the code is Thumb.
+    #[inline]
+    pub fn without_mode(&self, address: u64) -> u64 {
+        if self.machine == EM_ARM && self.area(address).is_some_and(Area::is_code) {
+            address & !1
+        } else {
+            address
+        }
+    }
+
+    /// Whether the linker can change the length of code.
+    pub fn is_elastic(&self) -> bool {
+        self.machine == EM_RISCV
+    }
+
+    #[inline]
+    pub fn area_at(&self, address: u64) -> Option<usize> {
+        self.areas
+            .partition_point(|area| area.range.start <= address)
+            .checked_sub(1)
+            .filter(|&index| address < self.areas[index].range.end)
+    }
+
+    #[inline]
+    pub fn area(&self, address: u64) -> Option<&Area> {
+        self.area_at(address).map(|index| &self.areas[index])
+    }
+
+    /// The first piece that starts after `address`.
+    #[inline]
+    pub fn piece_after(&self, address: u64) -> usize {
+        self.piece_starts.partition_point(|&start| start <= address)
+    }
+
+    #[inline]
+    pub fn piece_at(&self, address: u64) -> Option<usize> {
+        self.piece_after(address).checked_sub(1).filter(|&index| address < self.pieces[index].range.end)
+    }
+
+    pub fn first_reference(&self, address: u64) -> usize {
+        self.references.partition_point(|reference| reference.at < address)
+    }
+
+    pub fn references_in(&self, range: &Range<u64>) -> Range<usize> {
+        let first = self.first_reference(range.start);
+        first
+            ..first + self.references[first..].iter().take_while(|reference| reference.at < range.end).count()
+    }
+
+    /// Empty in an area that has no bytes in the file.
+    #[inline]
+    pub fn bytes(&self, area: usize, range: Range<u64>) -> &[u8] {
+        let area = &self.areas[area];
+        let offset = |address: u64| address.wrapping_sub(area.range.start) as usize;
+        area.bytes.get(offset(range.start)..offset(range.end).min(area.bytes.len())).unwrap_or_default()
+    }
+
+    /// The bytes from `address` to the end of its area.
+    pub fn bytes_from(&self, address: u64) -> &[u8] {
+        self.area_at(address).map_or(&[], |area| self.bytes(area, address..self.areas[area].range.end))
+    }
+
+    pub fn bytes_of(&self, range: &Range<u64>) -> &[u8] {
+        self.area_at(range.start).map_or(&[], |area| self.bytes(area, range.clone()))
+    }
+
+    /// The text at `address`, without its NUL, if that is read-only data that looks like a string.
+    pub fn string_at(&self, address: u64) -> Option<&[u8]> {
+        let bytes = self.area(address).filter(|area| !area.is_code()).map(|_| self.bytes_from(address))?;
+        let text = &bytes[..bytes.iter().position(|&byte| !is_text(byte))?];
+        let has_no_fields = || self.references_in(&(address..address + text.len() as u64)).is_empty();
+        (bytes[text.len()] == 0 && !text.is_empty() && std::str::from_utf8(text).is_ok() && has_no_fields())
+            .then_some(text)
+    }
+
+    /// The first address of `range` that is not padding, or its end.
+    pub fn skip_padding(&self, range: Range<u64>) -> u64 {
+        let Some(area) = self.area_at(range.start).filter(|_| !range.is_empty()) else { return range.end };
+        let is_field = |reference: &&Reference| {
+            reference.is_certain && (reference.kind != Kind::Optional || reference.shape != 0)
+        };
+        let fields = self.references[self.first_reference(range.start)..]
+            .iter()
+            .take_while(|reference| reference.at < range.end);
+        let limit = fields.into_iter().find(is_field).map_or(range.end, |field| field.at);
+        let bytes = self.bytes(area, range.start..limit);
+        let mut length = 0;
+        if !self.areas[area].is_code() {
+            length = bytes.iter().take_while(|&&byte| byte == 0).count();
+        }
+        while let step @ 1.. = if self.areas[area].is_code() {
+            references::padding_length(self.machine, &bytes[length..])
+        } else {
+            0
+        } {
+            length += step;
+        }
+        if length == bytes.len() { limit } else { range.start + length as u64 }
+    }
+
+    pub fn is_padding(&self, range: Range<u64>) -> bool {
+        self.skip_padding(range.clone()) >= range.end
+    }
+
+    pub fn name_of(&self, piece: &Piece) -> Option<&[u8]> {
+        piece.symbol.map(|symbol| &*self.symbols[symbol as usize].name)
+    }
+
+    /// The address of a thread-local variable, from its offset in the block.
+    pub fn thread_address(&self, offset: u64) -> u64 {
+        let address = self.thread_block.start.wrapping_add(offset);
+        let is_initialised = self.area(address).is_some_and(|area| area.has(elf::SHF_TLS));
+        if is_initialised { address } else { address.wrapping_add(areas::UNINITIALISED_THREAD_SHIFT) }
+    }
+}
+
+pub(super) fn is_text(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r' | 0x1b | 0x80..)
+}

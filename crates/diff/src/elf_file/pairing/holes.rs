@@ -1,0 +1,253 @@
+//! Pairs the loose bytes that no reference leads to.
+
+use super::Pairer;
+use crate::{
+    Both,
+    elf_file::{
+        image::{Image, Role, key},
+        map::Map,
+    },
+};
+use foldhash::HashMap;
+use std::ops::Range;
+
+/// The bytes by which a place is looked up.
+const PREFIX: u64 = 8;
+/// A match that ends at no boundary must be this long.
+const SHORTEST_MATCH: u64 = 24;
+const CANDIDATE_LIMIT: usize = 256;
+/// With more unpaired bytes than this, only their boundaries are looked up, not every place.
+const INDEX_LIMIT: u64 = 1 << 20;
+
+/// Loose bytes without a counterpart, between two things that are paired or have bounds.
+#[derive(Clone, Debug)]
+pub(crate) struct Hole {
+    pub area: usize,
+    pub range: Range<u64>,
+}
+
+/// In order of address. They may be all padding.
+pub(crate) fn holes(map: &Map, side: usize) -> Vec<Hole> {
+    let image = &map.images[side];
+    let mut holes = Vec::new();
+    for (index, area) in image.areas.iter().enumerate().filter(|(_, area)| area.role != Role::Table) {
+        let pieces = image.pieces[image.piece_after(area.range.start).saturating_sub(1)..]
+            .iter()
+            .map(|piece| piece.range.clone());
+        let mut pieces = pieces
+            .skip_while(|piece| piece.start < area.range.start)
+            .take_while(|piece| piece.start < area.range.end)
+            .peekable();
+        let mut runs =
+            map.runs[side].range(area.range.clone()).map(|(&start, run)| start..run.end).peekable();
+        let mut position = area.range.start;
+        loop {
+            let is_piece_next =
+                pieces.peek().is_some_and(|piece| runs.peek().is_none_or(|run| piece.start < run.start));
+            let taken = if is_piece_next { pieces.next() } else { runs.next() };
+            let end = taken.as_ref().map_or(area.range.end, |taken| taken.start);
+            holes.extend((position < end).then_some(Hole { area: index, range: position..end }));
+            let Some(taken) = taken else { break };
+            position = taken.end;
+        }
+    }
+    holes
+}
+
+/// A key of the first bytes at `range.start` that does not depend on places.
+fn prefix_key(image: &Image, range: Range<u64>) -> u64 {
+    let mut prefix = [0; PREFIX as usize];
+    let end = range.end.min(range.start + PREFIX);
+    let first = image
+        .references
+        .get(image.first_reference(range.start))
+        .filter(|reference| reference.at < end && reference.is_certain);
+    let bytes = image.bytes_of(&(range.start..first.map_or(end, |first| first.at)));
+    // Cut at a zero, since what follows a short string or number may be anything.
+    let length = bytes.iter().skip(1).position(|&byte| byte == 0).map_or(bytes.len(), |zero| zero + 1);
+    prefix[..length].copy_from_slice(&bytes[..length]);
+    let is_next = |reference: &&arch::references::Reference| reference.at == range.start + length as u64;
+    key((
+        prefix,
+        first.filter(is_next).map(|first| {
+            (first.shape, (first.kind == arch::references::Kind::Symbolic).then_some(first.target))
+        }),
+    ))
+}
+
+impl Pairer<'_> {
+    fn filled_holes(&self, side: usize) -> Vec<Range<u64>> {
+        let image = &self.map.images[side];
+        let holes =
+            holes(self.map, side).into_iter().filter(|hole| self.map.areas[side][hole.area].is_some());
+        holes.map(|hole| hole.range).filter(|range| !image.is_padding(range.clone())).collect()
+    }
+
+    /// Where something may begin in `hole`: after padding, and at each place that is referred to.
+    fn beginnings(&self, side: usize, hole: &Range<u64>) -> Vec<u64> {
+        let image = &self.map.images[side];
+        let cuts = image.cuts[image.cuts.partition_point(|&cut| cut <= hole.start)..]
+            .iter()
+            .copied()
+            .take_while(|&cut| cut < hole.end);
+        let mut starts: Vec<u64> = std::iter::once(hole.start)
+            .chain(cuts)
+            .map(|start| image.skip_padding(start..hole.end))
+            .filter(|&start| start < hole.end)
+            .collect();
+        starts.dedup();
+        starts
+    }
+
+    /// Whether the holes around two addresses lie beside the same thing. A difference between those is a
+    /// change in place: entries that are found by index never move.
+    fn are_opposite(&self, holes: Both<&Range<u64>>) -> bool {
+        let follows_same = self
+            .map
+            .span_at(0, holes[0].start.wrapping_sub(1))
+            .is_some_and(|(own, other)| [own.end, other.end] == holes.map(|hole| hole.start));
+        let precedes_same = self
+            .map
+            .span_at(0, holes[0].end)
+            .is_some_and(|(own, other)| [own.start, other.start] == holes.map(|hole| hole.end));
+        let edges = [0, 1].map(|side| {
+            self.map.images[side].area(holes[side].start).map(|area| area.range.clone()).unwrap_or_default()
+        });
+        follows_same || precedes_same || (0..2).all(|side| edges[side] == *holes[side])
+    }
+
+    /// Looks for the bytes at each beginning among the other side's holes. With `is_careful`, only one place may fit.
+    pub(super) fn match_holes(&mut self, is_careful: bool) {
+        for side in 0..2 {
+            let (own, others) = (self.filled_holes(side), self.filled_holes(1 - side));
+            let image = &self.map.images[1 - side];
+            let indexes_all = others.iter().map(|hole| hole.end - hole.start).sum::<u64>() <= INDEX_LIMIT;
+            let mut places: HashMap<u64, Vec<(u64, usize)>> = HashMap::default();
+            for (number, hole) in others.iter().enumerate().filter(|_| !own.is_empty()) {
+                let mut starts = self.beginnings(1 - side, hole);
+                if indexes_all && !is_careful {
+                    starts.extend(hole.clone().filter(|&at| {
+                        image.bytes_from(at).first().is_some_and(|&byte| byte != 0)
+                            || !image.references_in(&(at..at + 1)).is_empty()
+                    }));
+                }
+                starts.into_iter().for_each(|start| {
+                    places.entry(prefix_key(image, start..hole.end)).or_default().push((start, number))
+                });
+            }
+            for hole in &own {
+                let mut starts = self.beginnings(side, hole);
+                starts.reverse();
+                while let Some(start) = starts.pop() {
+                    let Some(candidates) =
+                        places.get_mut(&prefix_key(&self.map.images[side], start..hole.end))
+                    else {
+                        continue;
+                    };
+                    if candidates.len() > CANDIDATE_LIMIT {
+                        candidates.retain(|&(at, _)| self.map.run_at(1 - side, at).is_none());
+                    }
+                    let end = self.match_best(side, (start, hole), candidates, &others, is_careful);
+                    self.follow(false);
+                    starts.extend(
+                        end.map(|end| self.map.images[side].skip_padding(end..hole.end))
+                            .filter(|&next| next < hole.end),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Pairs the longest match, and returns where it ends.
+    fn match_best(
+        &mut self,
+        side: usize,
+        (start, hole): (u64, &Range<u64>),
+        candidates: &[(u64, usize)],
+        others: &[Range<u64>],
+        is_careful: bool,
+    ) -> Option<u64> {
+        let own = Some(self.free_from(side, start)).filter(|own| !own.is_empty())?;
+        let ordered =
+            |own: Range<u64>, other: Range<u64>| if side == 0 { [own, other] } else { [other, own] };
+        let attempt = |&(at, number): &(u64, usize)| {
+            let (free, holes) = (
+                ordered(own.clone(), self.free_from(1 - side, at)),
+                ordered(hole.clone(), others[number].clone()),
+            );
+            let starts = [free[0].start, free[1].start];
+            let is_cut = |side: usize| self.map.images[side].cuts.binary_search(&starts[side]).is_ok();
+            let is_free_to_move = is_cut(0) && is_cut(1)
+                || !self.are_opposite(holes.each_ref())
+                || self.map.images[0].area(starts[0]).is_some_and(|area| area.role == Role::Plt);
+            if free.iter().any(Range::is_empty) || !self.map.are_in_paired_areas(starts) || !is_free_to_move {
+                return None;
+            }
+            let ranges = [0, 1].map(|side| self.until_cut(side, free[side].clone()));
+            let matched = self.advance(&ranges);
+            let (finished, length) = (self.finished_sides(&ranges, &matched), matched.ends[side] - start);
+            let is_convincing = length > 0
+                && if is_careful { finished == 2 } else { finished > 0 || length >= SHORTEST_MATCH };
+            is_convincing.then_some(((finished, length), starts, matched))
+        };
+        let mut attempts: Vec<_> = candidates.iter().take(CANDIDATE_LIMIT).filter_map(attempt).collect();
+        if is_careful && (attempts.len() != 1 || candidates.len() > CANDIDATE_LIMIT) {
+            return None;
+        }
+        attempts.reverse();
+        let (_, starts, matched) = attempts.into_iter().max_by_key(|&(score, ..)| score)?;
+        self.commit_run(starts, &matched);
+        Some(matched.ends[side])
+    }
+
+    /// Pairs what is left beside the same thing, as changed.
+    pub(super) fn pair_by_position(&mut self) {
+        self.pair_pieces_by_position();
+        let all = [0, 1].map(|side| holes(self.map, side));
+        let find = |edge: fn(&Hole) -> u64, at: u64| {
+            all[1].binary_search_by_key(&at, edge).ok().map(|index| &all[1][index].range)
+        };
+        for hole in &all[0] {
+            let image = &self.map.images[0];
+            let area = &image.areas[hole.area];
+            let Some(other_area) = self.map.areas[0][hole.area]
+                .filter(|_| area.role != Role::Plt)
+                .map(|other| &self.map.images[1].areas[other])
+            else {
+                continue;
+            };
+            let start = if hole.range.start == area.range.start {
+                Some(other_area.range.start)
+            } else {
+                self.map.span_at(0, hole.range.start - 1).map(|(_, other)| other.end)
+            };
+            let end = if hole.range.end == area.range.end {
+                Some(other_area.range.end)
+            } else {
+                self.map.span_at(0, hole.range.end).map(|(_, other)| other.start)
+            };
+            let beside = [
+                start.and_then(|start| find(|hole| hole.range.start, start)),
+                end.and_then(|end| find(|hole| hole.range.end, end)),
+            ];
+            let is_filled = !image.is_padding(hole.range.clone());
+            let fits = |other: &&Range<u64>| {
+                let is_level =
+                    beside[0] == beside[1] && other.end - other.start == hole.range.end - hole.range.start;
+                let is_other_filled = !self.map.images[1].is_padding((*other).clone());
+                self.free_from(1, other.start) == **other
+                    && if is_level { is_filled || is_other_filled } else { is_filled && is_other_filled }
+            };
+            if let Some(other) = beside
+                .into_iter()
+                .flatten()
+                .find(fits)
+                .filter(|other| self.map.are_in_paired_areas([hole.range.start, other.start]))
+            {
+                let ranges = [hole.range.clone(), other.clone()];
+                self.map.pair_run(ranges.clone(), None);
+                self.propose(&ranges, None, true);
+            }
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! Proves that both versions of a weak function are copies from the linker's input objects.
+
+use super::{blame::Judged, image::Image};
+use crate::Both;
+use arch::references::{Kind, Reference};
+use elf::{Elf, Relocation, SymbolTable, *};
+use foldhash::{HashMap, HashSet};
+use formats::Blob;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// How deep local functions and data are followed from a weak function.
+const DEPTH_LIMIT: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Proofs {
+    /// The changes to something that the inputs define weakly.
+    pub copies: HashSet<usize>,
+    /// The changes whose bytes on each side were found in the inputs.
+    pub proven: HashSet<usize>,
+    /// The object that each side's version of a proven change came from.
+    pub sources: HashMap<usize, Both<Blob>>,
+}
+
+/// A definition in an input object.
+struct Copy {
+    object: Blob,
+    section: usize,
+    range: Range<u64>,
+}
+
+/// Each side's set of objects must hold both versions: otherwise the sources changed, not the linker's choice.
+pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
+    let images = &judged.map.images;
+    let name = |index: usize| images[0].name_of(&images[0].pieces[judged.changes[index].pieces[0]?]);
+    // A function's cold part is checked along with the function.
+    let wanted: HashMap<&[u8], usize> = (0..judged.changes.len())
+        .filter(|&index| !judged.changes[index].is_one_sided())
+        .filter_map(|index| Some((name(index)?, index)))
+        .collect();
+    let mut proofs = Proofs::default();
+    let addresses = images.each_ref().map(|image| {
+        image
+            .symbols
+            .iter()
+            .map(|symbol| (&*symbol.name, symbol.address | u64::from(symbol.is_thumb)))
+            .collect::<HashMap<_, _>>()
+    });
+    for (number, objects) in input_sets.iter().enumerate() {
+        let mut copies: HashMap<usize, Vec<Copy>> = HashMap::default();
+        objects
+            .par_iter()
+            .flat_map_iter(|object| copies_in(object, &wanted))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(index, copy)| copies.entry(index).or_default().push(copy));
+        let find = |side: usize, index: usize, copies: &[Copy]| {
+            copies.iter().find_map(|copy| {
+                let elf = Elf::parse(&copy.object).ok()?;
+                let mut checker = Checker {
+                    judged,
+                    side,
+                    addresses: &addresses[side],
+                    symbols: elf.symbols(SHT_SYMTAB).ok()?,
+                    elf: &elf,
+                    vouched: vec![index],
+                };
+                checker
+                    .check(copy.section, copy.range.clone(), judged.changes[index].ranges[side].clone(), 0)
+                    .map(|()| (copy.object.clone(), checker.vouched))
+            })
+        };
+        let found: Vec<_> = copies
+            .par_iter()
+            .filter_map(|(&index, copies)| Some((index, [find(0, index, copies)?, find(1, index, copies)?])))
+            .collect();
+        let mut vouched: Both<HashSet<usize>> = Default::default();
+        for (index, [(first, in_first), (second, in_second)]) in found {
+            for &own in in_first.iter().chain(&in_second).chain([&index]) {
+                proofs.sources.insert(own, [first.clone(), second.clone()]);
+            }
+            vouched[0].extend(in_first);
+            vouched[1].extend(in_second);
+        }
+        let is_proven = |&index: &usize| {
+            (0..2).all(|side| judged.changes[index].ranges[side].is_empty() || vouched[side].contains(&index))
+                && (number == 0 || proofs.proven.contains(&index))
+        };
+        proofs.proven = vouched.iter().flatten().copied().filter(is_proven).collect();
+        proofs.copies.extend(copies.keys().filter(|index| proofs.proven.contains(index)));
+    }
+    proofs
+}
+
+fn copies_in(object: &Blob, wanted: &HashMap<&[u8], usize>) -> Vec<(usize, Copy)> {
+    let Ok(elf) = Elf::parse(object) else { return Vec::new() };
+    let symbols = elf.symbols(SHT_SYMTAB).unwrap_or_default();
+    let copy = |(number, symbol): (usize, Symbol)| {
+        let section = symbols.section_of(number, &symbol).filter(|_| symbol.binding() != STB_LOCAL)?;
+        let is_replaceable = symbol.binding() != STB_GLOBAL || elf.section(section)?.has(SHF_GROUP);
+        let index = *is_replaceable.then(|| wanted.get(symbols.name(&symbol)))??;
+        let start = symbol.value & !u64::from(elf.machine() == EM_ARM && symbol.kind() == STT_FUNC);
+        Some((
+            index,
+            Copy {
+                object: object.clone(),
+                section: section as usize,
+                range: start..start.checked_add(symbol.size)?,
+            },
+        ))
+    };
+    symbols.iter().enumerate().filter_map(copy).collect()
+}
+
+struct Checker<'a> {
+    judged: &'a Judged,
+    side: usize,
+    addresses: &'a HashMap<&'a [u8], u64>,
+    elf: &'a Elf<'a>,
+    symbols: SymbolTable<'a>,
+    /// The changes that were found in the object.
+    vouched: Vec<usize>,
+}
+
+impl Checker<'_> {
+    fn image(&self) -> &Image {
+        &self.judged.map.images[self.side]
+    }
+
+    /// Whether the linked bytes at `linked` are those of `section` from `source.start` on, relocated.
+    fn check(&mut self, section: usize, source: Range<u64>, linked: Range<u64>, depth: usize) -> Option<()> {
+        let (judged, elf) = (self.judged, self.elf);
+        let image = &judged.map.images[self.side];
+        let data = elf.section_data(elf.sections.get(section)?).ok()?;
+        let tables = elf
+            .relocation_sections()
+            .filter(|(_, table)| table.info as usize == section)
+            .filter_map(|(_, table)| elf.relocations(table).ok());
+        let is_marker = |relocation: &Relocation| {
+            relocation.kind == 0 || image.is_elastic() && matches!(relocation.kind, 43 | 51)
+        };
+        let mut relocations: Vec<_> = tables
+            .flat_map(|table| table.iter())
+            .filter(|it| source.contains(&it.offset) && !is_marker(it))
+            .collect();
+        relocations.sort_by_key(|relocation| relocation.offset);
+        relocations.dedup_by_key(|relocation| relocation.offset);
+        let mut relocations = relocations.into_iter().peekable();
+        let (mut from, mut at) = (source.start, linked.start);
+        while at < linked.end && !data.is_empty() {
+            let here = &image.references[image.references_in(&(at..at + 1))];
+            let (original, found) = (data.get(from as usize..)?, image.bytes_from(at));
+            if let Some(relocation) = relocations.next_if(|relocation| relocation.offset <= from) {
+                let (used, made) = self.check_field(relocation, original, at, here, depth)?;
+                (from, at) = (from + used, at + made);
+            } else if original.first() == found.first() {
+                (from, at) = (from + 1, at + 1);
+            } else if let Some(length) = relocations
+                .peek()
+                .and_then(|next| relaxed_opcode(image.machine, next.offset - from, original, found))
+            {
+                (from, at) = (from + length, at + length);
+            } else if let Some(length) = Some(arch::references::padding_length(image.machine, original))
+                .filter(|&length| length > 0 && image.is_elastic())
+            {
+                from += length as u64;
+            } else {
+                // A word of data that only the linked file knows to be no address.
+                return image.is_padding(at..linked.end).then_some(()).filter(|()| depth > 0);
+            }
+        }
+        (depth > 0 || from == source.end || data.is_empty()).then_some(())
+    }
+
+    /// Returns how many bytes the field takes in the object and in the linked file.
+    fn check_field(
+        &mut self,
+        relocation: Relocation,
+        original: &[u8],
+        at: u64,
+        here: &[Reference],
+        depth: usize,
+    ) -> Option<(u64, u64)> {
+        let machine = self.image().machine;
+        let width = arch::data_field(machine, relocation.kind).and_then(|field| {
+            if let arch::Width::Bytes(size) = field.width { Some(u64::from(size)) } else { None }
+        });
+        let is_pair = machine == EM_RISCV && matches!(relocation.kind, 18 | 19);
+        let Some(reference) = here.last() else {
+            // The linker has put a number here, or resolved a branch within the function.
+            let is_own_branch =
+                self.symbols.get(relocation.symbol as usize).is_some_and(|symbol| !symbol.is_undefined());
+            return (is_own_branch || machine != EM_RISCV)
+                .then_some((width.unwrap_or(4), width.unwrap_or(4)));
+        };
+        let is_high_part = machine == EM_RISCV
+            && original.first().is_some_and(|byte| matches!(byte & 0x7f, 0x17 | 0x37))
+            && !is_pair
+            && width.is_none();
+        if is_high_part && !matches!(reference.kind, Kind::Optional | Kind::Page) {
+            return Some((4, 0));
+        }
+        let made = if reference.size == 0 { 0 } else { u64::from(reference.size) };
+        let word = u32::from_le_bytes(std::array::from_fn(|index| original.get(index).copied().unwrap_or(0)));
+        let kept_bits = match machine {
+            _ if width.is_some() || is_pair || reference.size != 4 => 0,
+            EM_AARCH64 if reference.kind == Kind::Branch => {
+                0xfc00_001f & if word >> 26 & 31 == 5 { 0xfc00_0000 } else { u32::MAX }
+            }
+            EM_AARCH64 if word & !0x3ff == 0xf940_0000 => 0x3ff,
+            EM_AARCH64 => u32::MAX,
+            EM_RISCV => 0x707f | if matches!(word & 0x7f, 0x23 | 0x27 | 0x63) { 0x01f0_0000 } else { 0xf80 },
+            _ => 0,
+        };
+        let kept_bits =
+            if machine == EM_RISCV && (is_high_part || word & 0x7f == 0x6f) { 0xfff } else { kept_bits };
+        if (word ^ reference.shape) & kept_bits != 0 || !self.check_target(relocation, reference, at, depth) {
+            return None;
+        }
+        Some((if is_pair { 8 } else { made }, made))
+    }
+
+    fn check_target(&mut self, relocation: Relocation, reference: &Reference, at: u64, depth: usize) -> bool {
+        let judged = self.judged;
+        let image = &judged.map.images[self.side];
+        let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
+        let name = self.symbols.name(&symbol);
+        if reference.kind == Kind::Symbolic || image.import_at(at).is_some() {
+            return image.import_at(at).is_none_or(|import| import == name);
+        }
+        let Some(target) = image.place_of(reference) else { return true };
+        let target = match image.behind_indirection(target) {
+            Some(Ok(import)) => return import == name || symbol.binding() == STB_LOCAL && image.is_elastic(),
+            Some(Err(place)) => place,
+            None => target,
+        };
+        // x86 counts from the end of the instruction, and without an addend the field held one.
+        let slack = match (relocation.addend, image.machine) {
+            (None, _) if reference.kind == Kind::Branch => 1,
+            (None, _) => u64::MAX,
+            (_, EM_X86_64) => 8,
+            _ => 0,
+        };
+        let addend = relocation.addend.unwrap_or(0) as u64;
+        if symbol.binding() != STB_LOCAL {
+            let is_exact = |address: u64| {
+                if reference.kind == Kind::Branch {
+                    target & !1 == address & !1
+                } else {
+                    target.wrapping_sub(address.wrapping_add(addend)) <= slack
+                }
+            };
+            return self.addresses.get(name).map_or_else(
+                || image.symbol_near(target).is_none_or(|other| other.size == 0),
+                |&address| is_exact(address) || name == b"_GLOBAL_OFFSET_TABLE_",
+            );
+        }
+        let change = judged
+            .change_at(self.side, target)
+            .filter(|change| !self.vouched.contains(change) && depth < DEPTH_LIMIT);
+        if let Some((change, section)) =
+            change.zip(self.symbols.section_of(relocation.symbol as usize, &symbol))
+        {
+            let linked = judged.changes[change].ranges[self.side].clone();
+            let bias = if image.machine == EM_X86_64 && image.area(at).is_some_and(|area| area.is_code()) {
+                4
+            } else {
+                0
+            };
+            let guess = (symbol.value & !u64::from(image.machine == EM_ARM))
+                .wrapping_add(addend)
+                .wrapping_add(bias)
+                .wrapping_sub(image.without_mode(target) - linked.start);
+            let starts = self
+                .symbols
+                .iter()
+                .filter(|it| u32::from(it.shndx) == section && it.size > 0 && relocation.addend.is_none())
+                .map(|it| it.value & !u64::from(it.kind() == STT_FUNC && image.machine == EM_ARM));
+            for start in [guess, 0].into_iter().chain(starts.collect::<Vec<_>>()) {
+                let before = self.vouched.len();
+                self.vouched.push(change);
+                if self.check(section as usize, start..u64::MAX, linked.clone(), depth + 1).is_some() {
+                    break;
+                }
+                self.vouched.truncate(before);
+            }
+        }
+        true
+    }
+}
+
+/// The length of an x86 opcode that the linker rewrote so as to bypass the GOT, `distance` bytes before its field.
+fn relaxed_opcode(machine: u16, distance: u64, original: &[u8], found: &[u8]) -> Option<u64> {
+    let is_rewritten = matches!(
+        (distance, original, found),
+        (2, [0x8b, ..], [0x8d | 0xc7, ..]) | (2, [0xff, ..], [0x67 | 0x90, 0xe8 | 0xe9, ..])
+    );
+    let keeps_register =
+        original.first() != Some(&0x8b) || found.first() == Some(&0xc7) || original.get(1) == found.get(1);
+    (matches!(machine, EM_386 | EM_X86_64) && is_rewritten && keeps_register).then_some(2)
+}
