@@ -20,6 +20,9 @@ pub struct Style {
     pub demangle: Option<demangle::Options>,
 }
 
+/// How many names were settled before this one, and the name.
+type Settled<'l> = (usize, Option<&'l [u8]>);
+
 pub struct Translator<'l, 'a> {
     elf: &'a Elf<'a>,
     lookup: &'l Lookup<'a>,
@@ -28,8 +31,7 @@ pub struct Translator<'l, 'a> {
     section: Option<usize>,
     /// What each function without a linkage name has been found to be called. GNU's addr2line asks the
     /// symbol table only the first time that it meets one.
-    /// Each comes with the number that were known before it.
-    settled: HashMap<(usize, usize), (usize, Option<&'l [u8]>)>,
+    settled: HashMap<(usize, usize), Settled<'l>>,
     /// Addresses by name, read on first use.
     symbols: Option<HashMap<&'a [u8], u64>>,
     demangled: Option<HashMap<Vec<u8>, u64>>,
@@ -149,7 +151,7 @@ impl<'l, 'a> Translator<'l, 'a> {
             });
             let mut answers = Vec::with_capacity(addresses.len());
             for (&address, mut place) in addresses.iter().zip(found.into_iter().flatten()) {
-                place.as_mut().map(|place| self.settle(place));
+                place.iter_mut().for_each(|place| self.settle(place));
                 answers.push((address, place, self.settled.len()));
             }
             out.in_batches(answers.len(), BATCH, |rows, out| {

@@ -16,10 +16,13 @@ struct Line {
     discriminator: u32,
 }
 
+/// The unit's folder, the file's folder and its name; and those joined, once that has been needed.
+type LazyPath<'a> = ([&'a [u8]; 3], std::sync::OnceLock<Vec<u8>>);
+
 #[derive(Default)]
 pub struct Lines<'a> {
-    /// By file number: the parts of the path, and the path once it has been needed.
-    paths: Vec<([&'a [u8]; 3], std::sync::OnceLock<Vec<u8>>)>,
+    /// By file number.
+    paths: Vec<LazyPath<'a>>,
     rows: Vec<Line>,
     /// The addresses and rows of each sequence, sorted and made disjoint.
     sequences: Vec<(Range<u64>, Range<usize>)>,

@@ -6,6 +6,7 @@
 mod functions;
 mod lines;
 mod names;
+mod split;
 mod symbols;
 
 use crate::{DebugFile, Part, Storage, dwarf::*, links};
@@ -13,6 +14,7 @@ use base::spread;
 use elf::Elf;
 use functions::Functions;
 use lines::Lines;
+use split::Split;
 use std::{
     borrow::Cow,
     ops::Range,
@@ -71,7 +73,7 @@ struct LazyUnit<'a> {
     section: usize,
     header: UnitHeader<'a>,
     unit: OnceLock<Option<Unit<'a>>>,
-    split: OnceLock<Option<Box<(Option<DebugFile<'a>>, Unit<'a>)>>>,
+    split: OnceLock<Option<Box<Split<'a>>>>,
     lines: OnceLock<Lines<'a>>,
     functions: OnceLock<Functions>,
 }
@@ -249,52 +251,6 @@ impl<'a> Lookup<'a> {
                 .map(|(file, unit)| Functions::read(unit, file, &self.file))
                 .unwrap_or_default()
         })
-    }
-
-    /// The unit that has the entries: for a skeleton its split unit, if that can be found.
-    fn full_unit(&self, index: usize) -> Option<(&DebugFile<'a>, &Unit<'a>)> {
-        let (lazy, skeleton) = (&self.units[index], self.units[index].unit(&self.file)?);
-        match lazy.split.get_or_init(|| self.find_split(skeleton).map(Box::new)).as_deref() {
-            Some((Some(file), unit)) => Some((file, unit)),
-            Some((None, unit)) => Some((&self.package.get()?.as_ref()?.0, unit)),
-            None => Some((&self.file, skeleton)),
-        }
-    }
-
-    /// The file is `None` if the unit is in the package.
-    fn find_split(&self, skeleton: &Unit<'a>) -> Option<(Option<DebugFile<'a>>, Unit<'a>)> {
-        let (path, id, (directory, name)) =
-            (self.path.as_ref()?, skeleton.split_id()?, skeleton.split_name(&self.file)?);
-        let headers = |file: &DebugFile<'a>| -> Vec<_> {
-            file.sections_of(Part::Info, true).flat_map(|index| unit_headers(file, index).flatten()).collect()
-        };
-        let package = self.package.get_or_init(|| {
-            let file = links::split_file(path.with_added_extension("dwp"), self.file.storage)?;
-            let (index, headers) = (PackageIndex::parse(&file, Part::CuIndex)?, headers(&file));
-            Some((file, index, headers))
-        });
-        let packaged = package.as_ref().and_then(|(file, index, headers)| {
-            let offset = index.part(index.row_of(id)?, Part::Info)?.0 as usize;
-            Unit::new(file, headers[headers.binary_search_by_key(&offset, |it| it.offset).ok()?], Some(index))
-                .ok()
-        });
-        let named = links::split_path(directory, name);
-        let beside = named.file_name().map(|name| path.with_file_name(name));
-        let (file, mut unit) = packaged.map(|unit| (None, unit)).or_else(|| {
-            [named]
-                .into_iter()
-                .chain(beside)
-                .filter_map(|path| links::split_file(path, self.file.storage))
-                .find_map(|file| {
-                    let unit = headers(&file)
-                        .into_iter()
-                        .filter_map(|it| Unit::new(&file, it, None).ok())
-                        .find(|it| it.split_id() == Some(id))?;
-                    Some((Some(file), unit))
-                })
-        })?;
-        unit.adopt(skeleton);
-        Some((file, unit))
     }
 
     /// In the first loaded section that holds `address` and of which anything is known there.

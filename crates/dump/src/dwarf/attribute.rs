@@ -99,7 +99,8 @@ impl<'a> Dumper<'_, 'a> {
             } else {
                 text.str(label)
             };
-            text.hex_alternate(value).str(after).str(string.unwrap_or(b"<offset is too big>"));
+            let is_elsewhere = form == DW_FORM_GNU_strp_alt && self.file.supplement.is_none();
+text.hex_alternate(value).str(after).str(string.unwrap_or(if is_elsewhere { b"" } else { b"<offset is too big>" }));
         };
         match form {
             _ if attribute.is_block() => {

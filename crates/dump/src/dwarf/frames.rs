@@ -1,54 +1,28 @@
-//! `.eh_frame` and `.debug_frame`, as instructions or as tables of rules; and `.eh_frame_hdr`.
+//! `.eh_frame` and `.debug_frame`.
 
-use super::{Dumper, Kind, Subject, each_in_parallel, expression::Scope, sized};
+use super::{Dumper, Kind, Subject, each_in_parallel, expression::Scope, frame_rules::Rules, sized};
 use crate::choice;
-use base::{Context, Output, Reader, Result, Text, bail, facts, row};
+use base::{Context, Output, Reader, Result, Text, bail, facts};
 use debug::{dwarf::Format, frames::*};
-
-/// Higher numbers are taken for corruption, since each register is a column.
-const REGISTER_LIMIT: u64 = 8192;
-/// How many states may be remembered at once.
-const STACK_LIMIT: usize = 1024;
 
 const NAMES: &str = "nop|set_loc|advance_loc1|advance_loc2|advance_loc4|offset_extended|restore_extended|undefined|\
     same_value|register|remember_state|restore_state|def_cfa|def_cfa_register|def_cfa_offset|def_cfa_expression|\
     expression|offset_extended_sf|def_cfa_sf|def_cfa_offset_sf|val_offset|val_offset_sf|val_expression";
 
-/// One row of the table.
-#[derive(Clone, Default)]
-struct Rules<'a> {
-    cfa_register: u64,
-    cfa_offset: i64,
-    is_cfa_expression: bool,
-    /// Sorted by register.
-    registers: Vec<(u64, Rule<'a>)>,
-}
-
-impl<'a> Rules<'a> {
-    fn column(&mut self, register: u64) -> &mut Rule<'a> {
-        let index =
-            self.registers.binary_search_by_key(&register, |column| column.0).unwrap_or_else(|index| {
-                self.registers.insert(index, (register, Rule::Undefined));
-                index
-            });
-        &mut self.registers[index].1
-    }
-}
-
 /// A CIE, and the rules that its instructions leave.
-struct Common<'a> {
-    cie: Cie<'a>,
-    rules: Rules<'a>,
+pub(super) struct Common<'a> {
+    pub cie: Cie<'a>,
+    pub rules: Rules<'a>,
 }
 
-struct Frames<'f, 'd, 'a> {
-    dumper: &'f Dumper<'d, 'a>,
-    section: FrameSection<'a>,
+pub(super) struct Frames<'f, 'd, 'a> {
+    pub dumper: &'f Dumper<'d, 'a>,
+    pub section: FrameSection<'a>,
     is_interpreted: bool,
 }
 
 impl<'a> Dumper<'_, 'a> {
-    fn frame_section(&self, subject: Subject<'a>) -> FrameSection<'a> {
+    pub(super) fn frame_section(&self, subject: Subject<'a>) -> FrameSection<'a> {
         let (elf, is_eh) = (&self.file.elf, subject.name.starts_with(b".eh"));
         FrameSection {
             data: subject.data,
@@ -94,71 +68,6 @@ impl<'a> Dumper<'_, 'a> {
                     }
                 },
             );
-        });
-        out.newline();
-        Ok(())
-    }
-
-    pub(super) fn frame_index(&self, subject: Subject<'a>, out: &mut Output<'_>) -> Result<()> {
-        self.heading(subject, out);
-        let (section, mut reader) = (self.frame_section(subject), self.file.reader(subject.data));
-        let ([version, pointer_form, count_form, table_form], size) =
-            (reader.array().context("the header is cut short")?, section.encoding.word_size() as u8);
-        if version != 1 {
-            bail!("unknown version {version}");
-        }
-        out.str("  Version:                 1\n");
-        for (label, how) in [
-            ("Pointer Encoding Format:", pointer_form),
-            ("Count Encoding Format:", count_form),
-            ("Table Encoding Format:", table_form),
-        ] {
-            let kind =
-                choice("absptr|uleb128|udata2|udata4|udata8|||||sleb128|sdata2|sdata4|sdata8", how & 15)
-                    .unwrap_or("unknown");
-            let base =
-                choice("absolute|pcrel|textrel|datarel|funcrel|aligned", how >> 4 & 7).unwrap_or("unknown");
-            out.spaces(2).left(label, 25).hex_alternate(how).str(if how == OMITTED {
-                " (omit)\n".into()
-            } else {
-                format!(" ({kind}, {base})\n")
-            });
-        }
-        // A value as stored, and the address that it stands for.
-        let read = |reader: &mut Reader<'_>, how: u8| {
-            let base = [0, reader.position() as u64 + section.address, 0, section.address]
-                .get(usize::from(how >> 4 & 7))
-                .copied();
-            read_encoded(reader, how, size).map(|stored| (stored, stored.wrapping_add(base.unwrap_or(0))))
-        };
-        let pair = |text: &mut Text, (stored, address): (u64, u64)| {
-            _ = text.hex_alternate(stored).str(" (offset: ").hex_alternate(address).byte(b')')
-        };
-        let start = read(&mut reader, pointer_form).context("the header is cut short")?;
-        facts!(out, "frames_address": start.1);
-        pair(out.str("  Start of frame section:  "), start);
-        out.newline();
-        let count = read(&mut reader, count_form).filter(|_| count_form != OMITTED).map(|count| count.0);
-        count.map(|count| out.str("  Entries in search table: ").hex_alternate(count).newline());
-        let width =
-            2 * [size, 0, 2, 4, 8].get(usize::from(table_form & 7)).map_or(0, |&size| usize::from(size));
-        let count = (count.unwrap_or(0) as usize).min(reader.rest().len().checked_div(width).unwrap_or(0));
-        out.list("entries", |out| {
-            out.in_batches(count, 4096, |rows, out| {
-                let mut reader = reader;
-                reader.bytes((rows.start * width) as u64);
-                for (function, fde) in
-                    rows.map_while(|_| read(&mut reader, table_form).zip(read(&mut reader, table_form)))
-                {
-                    row!(out, "address": function.1, "fde": fde.1.wrapping_sub(start.1));
-                    pair(out.spaces(2), function);
-                    out.str(" -> ")
-                        .hex_alternate(fde.0)
-                        .str(" fde=[")
-                        .hex_right(fde.1.wrapping_sub(start.1), 6)
-                        .str("]\n");
-                }
-            });
         });
         out.newline();
         Ok(())
@@ -352,126 +261,6 @@ impl<'a> Frames<'_, '_, 'a> {
             _ => {}
         }
     }
-
-    /// Prints the table, and returns its last row.
-    fn interpret(
-        &self,
-        common: &Common<'a>,
-        instructions: Reader<'a>,
-        mut location: u64,
-        out: &mut Output<'_>,
-    ) -> Rules<'a> {
-        let all = || {
-            let mut reader = instructions;
-            let decoded =
-                std::iter::from_fn(move || self.section.instruction(&mut reader, &common.cie)).map(|it| it.1);
-            decoded.take_while(|it| {
-                !matches!(
-                    it,
-                    Instruction::Unknown
-                        | Instruction::Rule(REGISTER_LIMIT.., _)
-                        | Instruction::Restore(REGISTER_LIMIT..)
-                )
-            })
-        };
-        let (mut rules, mut stack, mut needs_heading, mut has_rules) =
-            (common.rules.clone(), Vec::new(), true, false);
-        for instruction in all() {
-            has_rules |= !matches!(instruction, Instruction::Nop);
-            if let Instruction::Rule(register, _) | Instruction::Restore(register) = instruction {
-                rules.column(register);
-            }
-        }
-        for instruction in all() {
-            match instruction {
-                Instruction::Advance(amount) | Instruction::SetLocation(amount) => {
-                    self.rule_row(&rules, location, &common.cie, std::mem::take(&mut needs_heading), out);
-                    location = if matches!(instruction, Instruction::Advance(_)) {
-                        location.wrapping_add(amount)
-                    } else {
-                        amount
-                    };
-                }
-                Instruction::Rule(register, rule) => *rules.column(register) = rule,
-                Instruction::Restore(register) => {
-                    *rules.column(register) = common
-                        .rules
-                        .registers
-                        .iter()
-                        .find(|it| it.0 == register)
-                        .map_or(Rule::Undefined, |it| it.1);
-                }
-                Instruction::RememberState if stack.len() < STACK_LIMIT => stack.push(rules.clone()),
-                Instruction::RestoreState => _ = stack.pop().map(|saved| rules = saved),
-                Instruction::Cfa(register, offset) => {
-                    rules.is_cfa_expression &= register.is_none();
-                    (rules.cfa_register, rules.cfa_offset) =
-                        (register.unwrap_or(rules.cfa_register), offset.unwrap_or(rules.cfa_offset));
-                }
-                Instruction::CfaExpression(_) => rules.is_cfa_expression = true,
-                _ => {}
-            }
-        }
-        if has_rules {
-            self.rule_row(&rules, location, &common.cie, needs_heading, out);
-        }
-        rules
-    }
-
-    #[inline]
-    fn rule_row(
-        &self,
-        rules: &Rules<'_>,
-        location: u64,
-        cie: &Cie<'_>,
-        needs_heading: bool,
-        out: &mut Output<'_>,
-    ) {
-        let (names, word) = (self.dumper.registers, self.section.encoding.word_size());
-        if needs_heading {
-            out.left("   LOC", 2 * word).str(" CFA      ");
-            for &(register, _) in &rules.registers {
-                let start = out.len();
-                if register == cie.return_register { out.str("ra") } else { names.short(out, register) }
-                    .pad_since(start, 5)
-                    .byte(b' ');
-            }
-            out.newline();
-        }
-        out.begin("", "{");
-        facts!(out, "address": location & self.section.encoding.word_mask());
-        let start = sized(out, location, word as u8).len();
-        if rules.is_cfa_expression {
-            out.str("exp")
-        } else {
-            signed(names.short(out, rules.cfa_register), (rules.cfa_offset as i32).into())
-        }
-        .pad_since(start, 8)
-        .byte(b' ');
-        out.describe_since("cfa", start);
-        out.begin("rules", "[");
-        for &(register, rule) in &rules.registers {
-            out.begin("", "{");
-            facts!(out, "register": register);
-            let start = out.len();
-            match rule {
-                Rule::Undefined => out.byte(b'u'),
-                Rule::SameValue => out.byte(b's'),
-                Rule::Offset(offset) => signed(out.byte(b'c'), offset),
-                Rule::ValueOffset(offset) => signed(out.byte(b'v'), offset),
-                Rule::Register(other) => names.long(out, other),
-                Rule::Expression(_) => out.str("exp"),
-                Rule::ValueExpression(_) => out.str("vexp"),
-            }
-            .pad_since(start, 5)
-            .byte(b' ');
-            out.describe_since("rule", start);
-            out.end("}");
-        }
-        out.end("]}");
-        out.newline();
-        out.checkpoint();
-    }
 }
 
 #[inline]
@@ -481,6 +270,6 @@ fn address<'t>(text: &'t mut Text, address: u64, cie: &Cie<'_>) -> &'t mut Text 
 
 /// `%+d`
 #[inline]
-fn signed(text: &mut Text, value: i64) -> &mut Text {
+pub(super) fn signed(text: &mut Text, value: i64) -> &mut Text {
     text.byte(if value < 0 { b'-' } else { b'+' }).dec(value.unsigned_abs())
 }

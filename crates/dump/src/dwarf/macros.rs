@@ -7,7 +7,8 @@ use debug::{Part, dwarf::*};
 /// What the header of one list says.
 struct Header<'a> {
     format: Format,
-    line_offset: Option<u64>,
+    /// GNU's tools name files only from a line table that is older than version 5.
+    lines: Option<line::Program<'a>>,
     /// The forms of the operands of vendors' opcodes.
     extensions: Vec<(u8, &'a [u8])>,
 }
@@ -38,7 +39,8 @@ impl<'a> Dumper<'_, 'a> {
                         .str(" string : ")
                         .str(reader.c_string()?),
                 };
-                Some(text.newline()).map(drop)
+                text.newline();
+                Some(())
             };
             if matches!(opcode, 1..=4 | 0xff) {
                 out.described("", &mut print)
@@ -62,7 +64,7 @@ impl<'a> Dumper<'_, 'a> {
             while !reader.is_empty() {
                 let offset = reader.position();
                 out.object(|out| {
-                    let header = self.macro_header(&mut reader, out)?;
+                    let header = self.macro_header(&mut reader, subject, out)?;
                     out.list("entries", |out| {
                         while let opcode @ 1.. = reader.u8()? {
                             self.macro_entry(
@@ -110,7 +112,12 @@ impl<'a> Dumper<'_, 'a> {
         }
     }
 
-    fn macro_header(&self, reader: &mut Reader<'a>, out: &mut Output<'_>) -> Option<Header<'a>> {
+    fn macro_header(
+        &self,
+        reader: &mut Reader<'a>,
+        subject: Subject<'a>,
+        out: &mut Output<'_>,
+    ) -> Option<Header<'a>> {
         let (offset, version, flags) =
             (reader.position(), reader.u16().filter(|it| matches!(it, 4 | 5))?, reader.u8()?);
         let offset_size = 4 << (flags & 1);
@@ -135,7 +142,14 @@ impl<'a> Dumper<'_, 'a> {
             extensions.push((opcode, forms));
         }
         out.newline();
-        Some(Header { format: Format { version, address_size: 4, offset_size }, line_offset, extensions })
+        let table = line_offset
+            .filter(|_| !subject.is_split)
+            .and_then(|offset| self.file.part(Part::Line, false).get(offset as usize..));
+        let table = table
+            .and_then(|table| Contribution::read(&mut self.file.reader(table)))
+            .filter(|it| it.content.clone().u16() < Some(5));
+        let lines = table.and_then(|table| line::Program::parse(table).ok());
+        Some(Header { format: Format { version, address_size: 4, offset_size }, lines, extensions })
     }
 
     fn macro_entry(
@@ -171,7 +185,7 @@ impl<'a> Dumper<'_, 'a> {
                 let (line, file) = (reader.uleb()?, reader.uleb()?);
                 row!(out, "kind": name, "line": line, "file": file);
                 out.str(" - lineno: ").dec(line).str(" filenum: ").dec(file);
-                header.line_offset.and_then(|offset| self.macro_file(offset, file, subject, out));
+                header.lines.as_ref().and_then(|program| file_name(program, file, out));
             }
             4 => row!(out, "kind": name),
             7 | 10 => {
@@ -203,23 +217,17 @@ impl<'a> Dumper<'_, 'a> {
         }
         Some(())
     }
+}
 
-    /// GNU's tools name the file only if the line table is older than version 5.
-    fn macro_file(&self, offset: u64, file: u64, subject: Subject<'a>, out: &mut Output<'_>) -> Option<()> {
-        let mut reader = self
-            .file
-            .reader(self.file.part(Part::Line, false).get(offset as usize..).filter(|_| !subject.is_split)?);
-        let contribution = Contribution::read(&mut reader).filter(|it| it.content.clone().u16() < Some(5))?;
-        let program = line::Program::parse(contribution).ok()?;
-        let row = program.row_of(file)?;
-        let (name, directory) =
-            (program.files.cell(row, DW_LNCT_path)?, program.files.cell(row, DW_LNCT_directory_index)?);
-        out.str(" filename: ");
-        program
-            .row_of(directory.value)
-            .and_then(|row| program.directories.cell(row, DW_LNCT_path))
-            .map(|it| out.str(it.data).byte(b'/'));
-        out.str(name.data);
-        Some(())
-    }
+fn file_name(program: &line::Program<'_>, file: u64, out: &mut Output<'_>) -> Option<()> {
+    let row = program.row_of(file)?;
+    let (name, directory) =
+        (program.files.cell(row, DW_LNCT_path)?, program.files.cell(row, DW_LNCT_directory_index)?);
+    out.str(" filename: ");
+    program
+        .row_of(directory.value)
+        .and_then(|row| program.directories.cell(row, DW_LNCT_path))
+        .map(|it| out.str(it.data).byte(b'/'));
+    out.str(name.data);
+    Some(())
 }

@@ -6,6 +6,8 @@
 mod attribute;
 mod expression;
 mod family;
+mod frame_index;
+mod frame_rules;
 mod frames;
 mod indexes;
 mod info;

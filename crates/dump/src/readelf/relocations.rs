@@ -259,7 +259,9 @@ impl<'a> View<'a> {
         let is_place =
             |symbol: &Symbol| symbol.value != 0 && !matches!(symbols.name(symbol), [] | [b'$', ..]);
         let mut places: Vec<_> = symbols.iter().filter(is_place).collect();
-        places.sort_unstable_by_key(|symbol| (symbol.value, symbols.name(symbol)));
+        places.sort_unstable_by_key(|symbol| {
+            (symbol.value, symbol.binding() == STB_LOCAL, symbols.name(symbol))
+        });
         places.dedup_by_key(|symbol| symbol.value);
         let (mut names, mut last_entry, mut section) = (self.name_printer(), None, None::<&Section>);
         out.begin("relocations", "[");
