@@ -100,7 +100,11 @@ impl<'a> Dumper<'_, 'a> {
                 text.str(label)
             };
             let is_elsewhere = form == DW_FORM_GNU_strp_alt && self.file.supplement.is_none();
-text.hex_alternate(value).str(after).str(string.unwrap_or(if is_elsewhere { b"" } else { b"<offset is too big>" }));
+            text.hex_alternate(value).str(after).str(string.unwrap_or(if is_elsewhere {
+                b""
+            } else {
+                b"<offset is too big>"
+            }));
         };
         match form {
             _ if attribute.is_block() => {
