@@ -44,6 +44,23 @@ pub fn plt_entries(elf: &Elf<'_>) -> Vec<PltEntry> {
     places.unwrap_or_default().into_iter().map(entry).collect()
 }
 
+/// The loader's relocation tables, less the relative relocations that the dynamic section says come first.
+/// In a large library those are nearly all.
+pub fn symbolic_relocations<'a>(elf: &Elf<'a>) -> impl Iterator<Item = Relocations<'a>> {
+    let dynamic = elf.dynamic().ok().flatten();
+    let tables = elf.relocation_sections().filter(|(_, section)| section.has(SHF_ALLOC));
+    tables.filter_map(move |(_, section)| {
+        let (start, count) =
+            if section.kind == SHT_RELA { (DT_RELA, DT_RELACOUNT) } else { (DT_REL, DT_RELCOUNT) };
+        let relative = dynamic
+            .as_ref()
+            .filter(|dynamic| dynamic.get(start) == Some(section.address))
+            .and_then(|dynamic| dynamic.get(count));
+        let table = elf.relocations(section).ok()?;
+        Some(table.slice(table.len().min(relative.unwrap_or(0) as usize)..table.len()))
+    })
+}
+
 /// For machines whose entries follow a header in the order of their relocations.
 fn in_order(elf: &Elf<'_>, header: u64, size_at: impl Fn(u64) -> Option<u64>) -> Option<Vec<Place>> {
     let (index, plt) = elf.section_named(".plt")?;
@@ -121,9 +138,7 @@ fn x86(elf: &Elf<'_>) -> Vec<Place> {
         true => [x86_64::R_X86_64_JUMP_SLOT, x86_64::R_X86_64_GLOB_DAT, x86_64::R_X86_64_IRELATIVE],
         false => [i386::R_386_JUMP_SLOT, i386::R_386_GLOB_DAT, i386::R_386_IRELATIVE],
     };
-    let tables = elf.relocation_sections().filter(|(_, section)| section.has(SHF_ALLOC));
-    let relocations =
-        tables.filter_map(|(_, section)| elf.relocations(section).ok()).flat_map(|table| table.iter());
+    let relocations = symbolic_relocations(elf).flat_map(|table| table.iter());
     let mut places: Vec<Place> = relocations
         .filter(|relocation| kinds.contains(&relocation.kind))
         .filter_map(|relocation| {

@@ -15,19 +15,29 @@ pub struct Index<'a> {
     pub is_empty: bool,
 }
 
-/// The static symbols, or else the dynamic ones, that lie at some address.
-pub fn placed_symbols<'a>(elf: &Elf<'a>, shift: u64) -> Vec<Entry<'a>> {
+/// The static symbols, or else the dynamic ones, and whether they are those.
+pub fn best_table<'a>(elf: &Elf<'a>) -> Option<(SymbolTable<'a>, bool)> {
     let statics = elf.symbols(SHT_SYMTAB).ok().filter(|table| table.len() > 1);
-    let is_dynamic = statics.is_none();
-    let Some(table) = statics.or_else(|| elf.symbols(SHT_DYNSYM).ok()) else { return Vec::new() };
-    let is_useful = |entry: &Entry<'_>| {
-        let names_table = entry.name.starts_with(b".plt") || entry.name.starts_with(b".got");
-        !entry.name.is_empty() && (names_table || !matches!(entry.kind, STT_SECTION | STT_FILE))
-    };
-    (1..table.len())
-        .filter_map(|index| Entry::read(elf, &table, index, is_dynamic, shift))
-        .filter(|entry| is_useful(entry) && !matches!(entry.home, Home::Undefined | Home::Common))
-        .collect()
+    statics.map(|table| (table, false)).or_else(|| Some((elf.symbols(SHT_DYNSYM).ok()?, true)))
+}
+
+/// Whether the symbol names some address. Of section symbols, only those of linkage tables do.
+pub fn is_placed(entry: &Entry<'_>) -> bool {
+    let names_table = || entry.name.starts_with(b".plt") || entry.name.starts_with(b".got");
+    !matches!(entry.home, Home::Undefined | Home::Common)
+        && !entry.name.is_empty()
+        && (!matches!(entry.kind, STT_SECTION | STT_FILE) || names_table())
+}
+
+pub fn placed_symbols<'a>(elf: &Elf<'a>, shift: u64) -> Vec<Entry<'a>> {
+    let Some((table, is_dynamic)) = best_table(elf) else { return Vec::new() };
+    let mut symbols = Vec::with_capacity(table.len());
+    symbols.extend(
+        (1..table.len())
+            .filter_map(|index| Entry::read(elf, &table, index, is_dynamic, shift))
+            .filter(is_placed),
+    );
+    symbols
 }
 
 /// The symbols of the debug file `separate`, in the sections of `elf` that have the same names.
@@ -95,6 +105,12 @@ impl<'a> Index<'a> {
             by_section,
             is_empty: symbols.is_empty(),
         }
+    }
+
+    /// Whether `address` lies between this label and the next of any section.
+    #[inline]
+    pub fn is_sole_name(&self, label: usize, address: u64) -> bool {
+        matches!(self.addresses.get(label..label + 2), Some(&[own, next]) if (own..next).contains(&address))
     }
 
     pub fn of_section(&self, section: usize) -> &[u32] {

@@ -48,7 +48,7 @@ struct Compiler {
     lists: HashMap<String, usize>,
     words: Vec<u32>,
     field_ids: HashMap<Field, usize>,
-    fields: Vec<[u32; 4]>,
+    fields: Vec<[u32; 6]>,
     runs: Vec<[u32; 2]>,
     pieces: Vec<[u32; 2]>,
     rows: Vec<[u32; 3]>,
@@ -201,11 +201,20 @@ impl Compiler {
         let id = *self.field_ids.entry(field.clone()).or_insert(next);
         if id == next {
             let spare_bits = field.sign_bit.map_or(0, |bit| 63 - bit as usize);
-            let shape = pack([(self.runs.len(), 16), (field.runs.len(), 8), (spare_bits, 8)]);
-            self.runs
-                .extend(field.runs.iter().map(|(low, width, to)| [u32::MAX >> (32 - width), low << 8 | to]));
+            let mut runs =
+                field.runs.iter().map(|(low, width, to)| [u32::MAX >> (32 - width), low << 8 | to]);
+            let [mask, shifts] = runs.next().unwrap_or_default();
+            let shape = pack([(self.runs.len(), 16), (runs.len(), 8), (spare_bits, 8)]);
+            self.runs.extend(runs);
             let offset = field.offset + field.constant_bits * field.scale;
-            self.fields.push([shape, field.scale as u32, offset as u32, (field.modulus - 1) as u32]);
+            self.fields.push([
+                mask,
+                shifts,
+                shape,
+                field.scale as u32,
+                offset as u32,
+                (field.modulus - 1) as u32,
+            ]);
         }
         id
     }

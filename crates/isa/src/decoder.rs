@@ -43,7 +43,7 @@ impl<'a> Decoder<'a> {
         let engine = match &setup.machine {
             Machine::X86(bits) => Engine::X86(Box::new(x86::Decoder::new(setup, *bits, code))),
             Machine::AArch64 => Engine::AArch64(aarch64::features(setup.canonical)),
-            Machine::Arm(profile) => Engine::Arm(arm::Features::new(*profile)),
+            Machine::Arm(profile) => Engine::Arm(arm::Features::new(*profile, setup)),
             Machine::RiscV(isa) => Engine::RiscV(riscv::Features::new(isa, setup)),
             #[cfg(feature = "capstone")]
             Machine::Other(family, bits)
@@ -96,7 +96,7 @@ impl<'a> Decoder<'a> {
                 let (word, is_thumb) = (arm::fetch(bytes, mode, self.setup.code_order)?, mode == Mode::Thumb);
                 (out.length, out.unit) = (arm::length(word, mode), if is_thumb { 2 } else { 4 });
                 let blocks = self.state.arm.advance(offset, word, is_thumb, features);
-                arm::decode(word, is_thumb, address, blocks, features, self.setup, out);
+                arm::decode(word, is_thumb, address, blocks, features, out);
             }
             (Engine::RiscV(features), _) => {
                 let bytes = bytes.get(..riscv::length(bytes)?)?;

@@ -20,6 +20,7 @@ mod layout;
 mod other;
 mod riscv;
 mod setup;
+mod short;
 mod table;
 mod tokens;
 mod x86;

@@ -2,6 +2,7 @@
 
 use crate::{
     Instruction, Setup, Use,
+    short::Short,
     table::{Operands, Table},
 };
 use base::Text;
@@ -9,15 +10,15 @@ use base::Text;
 static TABLE: Table<Operand> = include!(concat!(env!("OUT_DIR"), "/riscv.rs"));
 static REGISTERS: Table<Operand> = include!(concat!(env!("OUT_DIR"), "/riscv-registers.rs"));
 
-const INTEGER_REGISTERS: [&str; 32] = [
+static INTEGER_REGISTERS: [Short; 32] = Short::all(&[
     "zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4", "a5", "a6",
     "a7", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6",
-];
-const FLOAT_REGISTERS: [&str; 32] = [
+]);
+static FLOAT_REGISTERS: [Short; 32] = Short::all(&[
     "ft0", "ft1", "ft2", "ft3", "ft4", "ft5", "ft6", "ft7", "fs0", "fs1", "fa0", "fa1", "fa2", "fa3", "fa4",
     "fa5", "fa6", "fa7", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "ft8",
     "ft9", "ft10", "ft11",
-];
+]);
 
 const RETURN: u32 = 0x8067;
 
@@ -224,8 +225,8 @@ impl Context<'_> {
     fn register(&self, number: usize, is_float: bool, text: &mut Text) {
         match (self.setup.numeric_registers, is_float) {
             (true, _) => text.byte(if is_float { b'f' } else { b'x' }).dec(number as u64),
-            (false, true) => text.str(FLOAT_REGISTERS[number & 31]),
-            (false, false) => text.str(INTEGER_REGISTERS[number & 31]),
+            (false, true) => FLOAT_REGISTERS[number & 31].write(text),
+            (false, false) => INTEGER_REGISTERS[number & 31].write(text),
         };
     }
 

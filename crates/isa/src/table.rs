@@ -23,9 +23,9 @@ impl<const N: usize> Records<N> {
 pub struct Table<O: 'static> {
     pub text: &'static [u8],
     pub words: Records<1>,
-    /// The first run above bit 16, their count above bit 8, and the number of bits above the sign;
-    /// then a scale, an offset and a mask.
-    pub fields: Records<4>,
+    /// A run; then the first of any more above bit 16, their count above bit 8, and the number of bits above
+    /// the sign; then a scale, an offset and a mask.
+    pub fields: Records<6>,
     /// A mask; then the shift that brings the run under it above bit 8, and its place in the value.
     pub runs: Records<2>,
     /// A span; then an argument above bit 15, a field above bit 3, and a format.
@@ -120,12 +120,13 @@ impl<O: Copy> Table<O> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, field: u32, word: u32) -> i64 {
-        let [shape, scale, offset, mask] = self.fields.get(field);
-        let runs = (shape >> 16..(shape >> 16) + (shape >> 8 & 0xff)).map(|run| self.runs.get(run));
-        let bits = runs
-            .fold(0, |bits, [mask, shifts]| bits | i64::from(word >> (shifts >> 8) & mask) << (shifts & 63));
+        let [first_mask, first_shifts, shape, scale, offset, mask] = self.fields.get(field);
+        let extract =
+            |[mask, shifts]: [u32; 2]| i64::from(word >> (shifts >> 8 & 31) & mask) << (shifts & 63);
+        let more = (shape >> 16..(shape >> 16) + (shape >> 8 & 0xff)).map(|run| extract(self.runs.get(run)));
+        let bits = more.fold(extract([first_mask, first_shifts]), |bits, run| bits | run);
         let signed = |number: u32| i64::from(number as i32);
         ((bits << (shape & 63) >> (shape & 63)) * signed(scale) + signed(offset)) & signed(mask)
     }

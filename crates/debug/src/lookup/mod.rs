@@ -276,6 +276,11 @@ impl<'a> Lookup<'a> {
 
     /// What is at `offset` in section `section`.
     pub fn find(&self, section: usize, offset: u64) -> Option<Place<'_>> {
+        self.find_after(None, section, offset)
+    }
+
+    /// As [`Self::find`], but faster if the place is in the function `last`.
+    pub fn find_after<'l>(&'l self, last: Option<Function<'l>>, section: usize, offset: u64) -> Option<Place<'l>> {
         let (header, address) = (self.elf.sections.get(section)?, self.address_of(section, offset));
         let symbols = || self.symbols.get_or_init(|| Symbols::read(self.elf, &self.file.elf));
         let data = if header.has(elf::SHF_EXECINSTR) { None } else { symbols().exactly(section, offset) };
@@ -287,7 +292,7 @@ impl<'a> Lookup<'a> {
                 let (source, function) = (self.lines(unit).find(address), self.functions(unit).at(address));
                 let place = || Place {
                     source: source.unwrap_or_default(),
-                    function: function.map(|it| self.function(unit, it)),
+                    function: function.map(|it| last.filter(|last| last.id == (unit, it)).unwrap_or_else(|| self.function(unit, it))),
                     symbol: None,
                 };
                 (source.is_some() || function.is_some()).then(place)

@@ -40,7 +40,18 @@ impl<'a> Listing<'a> {
     /// The symbol whose address the loader stores at `address`.
     fn slot_at(&self, address: u64) -> Option<Entry<'a>> {
         let dynamic = self.dynamic.as_ref()?;
-        let slots = self.slots.get_or_init(|| dynamic.sorted(0, |patch| patch.symbol != 0));
+        let is_wanted = |slot: &Patch| {
+            slot.symbol != 0
+                && self.targets.as_ref().is_none_or(|targets| targets.binary_search(&slot.offset).is_ok())
+        };
+        let slots = self.slots.get_or_init(|| {
+            let mut slots: Vec<Patch> = arch::symbolic_relocations(self.file.original)
+                .flat_map(|table| table.iter())
+                .filter(is_wanted)
+                .collect();
+            slots.sort_by_key(|slot| slot.offset);
+            slots
+        });
         let here = slots[slots.partition_point(|slot| slot.offset < address)..]
             .iter()
             .take_while(|slot| slot.offset == address);
@@ -49,9 +60,21 @@ impl<'a> Listing<'a> {
 
     /// An instruction's target, given the relocation at the instruction.
     #[inline]
-    pub(super) fn target(&self, region: &Region<'_>, address: u64, patch: Option<&Patch>) -> (u64, Name<'a>) {
+    pub(super) fn target(
+        &self,
+        region: &Region<'_>,
+        own: Option<usize>,
+        address: u64,
+        patch: Option<&Patch>,
+    ) -> (u64, Name<'a>) {
         let symbol = patch.and_then(|patch| self.patches.as_ref()?.symbol(patch));
         let address = self.file.wrap(address.wrapping_add(symbol.map_or(0, |symbol| symbol.address)));
+        // Most targets are in the same function, and need no search.
+        if let Some(own) = own.filter(|&own| {
+            symbol.is_none() && region.section.contains(address) && self.index.is_sole_name(own, address)
+        }) {
+            return (address, Name::Label(own));
+        }
         (
             address,
             symbol

@@ -24,6 +24,8 @@ pub struct Printer<'a, 'f> {
     source: Option<Tracker<'a, 'f>>,
     jumps: Option<Jumps>,
     next_patch: usize,
+    /// The label of the block that is being printed.
+    label: Option<usize>,
 }
 
 impl<'a, 'f> Printer<'a, 'f> {
@@ -46,7 +48,16 @@ impl<'a, 'f> Printer<'a, 'f> {
             ),
         };
         cursor.decoder.state = state;
-        slot.insert(Self { listing, region, cursor, demangler, source, jumps: None, next_patch: 0 })
+        slot.insert(Self {
+            listing,
+            region,
+            cursor,
+            demangler,
+            source,
+            jumps: None,
+            next_patch: 0,
+            label: None,
+        })
     }
 
     /// The part of this section from `start` up to `stop`.
@@ -104,6 +115,7 @@ impl<'a, 'f> Printer<'a, 'f> {
         self.next_patch = region
             .patches
             .partition_point(|patch| patch.offset.wrapping_sub(region.patch_origin) < part.start as u64);
+        self.label = block.place.map(|place| listing.index.of_section(region.index)[place] as usize);
         self.jumps = listing
             .options
             .jumps
@@ -172,8 +184,10 @@ impl<'a, 'f> Printer<'a, 'f> {
             && !options.prefixes_addresses;
         if options.shows_bytes {
             let length = if is_wrapped { per_line } else { instruction.length };
-            self.bytes(&bytes[..bytes.len().min(length.next_multiple_of(unit))], unit, out);
-            out.spaces(per_line.saturating_sub(length).div_ceil(unit) * (2 * unit + 1)).byte(b'\t');
+            // `unit` is a power of two, and dividing by it would be slow.
+            let groups = |count: usize| (count + unit - 1) >> unit.trailing_zeros();
+            self.bytes(&bytes[..bytes.len().min(groups(length) * unit)], unit, out);
+            out.spaces(groups(per_line.saturating_sub(length)) * (2 * unit + 1)).byte(b'\t');
         }
         facts!(out, "bytes": *Text::new().hex_bytes(bytes));
         let start = out.len();
@@ -181,7 +195,8 @@ impl<'a, 'f> Printer<'a, 'f> {
         out.describe_since("text", start);
         facts!(out, "target": target);
         let length = self.cursor.instruction.length;
-        for rest in (per_line..length).step_by(per_line).filter(|_| is_wrapped) {
+        let rests = std::iter::successors(is_wrapped.then_some(per_line), |rest| Some(rest + per_line));
+        for rest in rests.take_while(|&rest| rest < length) {
             self.address_column(region.address(offset + rest), out.newline());
             self.bytes(bytes.get(rest..bytes.len().min(rest + per_line)).unwrap_or_default(), unit, out);
         }
@@ -196,7 +211,7 @@ impl<'a, 'f> Printer<'a, 'f> {
         let (mut target, digits) =
             (None, if listing.options.prefixes_addresses { listing.file.digits() } else { 1 });
         let mut spell = |reference: Reference, text: &mut Text| {
-            let (address, name) = listing.target(region, reference.address, patch);
+            let (address, name) = listing.target(region, self.label, reference.address, patch);
             target = Some(address);
             if !listing.options.hides_addresses {
                 colours::painted(colours, colours::ADDRESS, text, |text| {
@@ -267,8 +282,20 @@ impl<'a, 'f> Printer<'a, 'f> {
     /// In groups of `unit`, each with a space after it. A group that is cut short is left blank.
     #[inline]
     fn bytes(&self, bytes: &[u8], unit: usize, text: &mut Text) {
+        if unit == 1 && bytes.len() <= 8 {
+            let mut row = [b' '; 24];
+            for (cell, &byte) in row.as_chunks_mut::<3>().0.iter_mut().zip(bytes) {
+                [cell[0], cell[1]] =
+                    [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+            }
+            text.block(row, 3 * bytes.len());
+            return;
+        }
         let is_big = self.listing.code.setup.code_order == Endian::Big;
-        for group in bytes.chunks(unit) {
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            let group;
+            (group, rest) = rest.split_at(unit.min(rest.len()));
             match *group {
                 _ if group.len() < unit => &mut *text,
                 [byte] => text.hex_byte(byte),

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod colours;
+mod focus;
 mod jumps;
 mod lines;
 mod plan;
@@ -11,7 +12,6 @@ use crate::{
     Code, Disassembly,
     index::{self, Index},
     request::File,
-    symbols::Origin,
     views::{self, Patch, Patches},
 };
 use base::{Output, Result, facts};
@@ -31,6 +31,8 @@ struct Listing<'a> {
     dynamic: Option<Patches<'a>>,
     /// The dynamic relocations that have a symbol, by address.
     slots: OnceLock<Vec<Patch>>,
+    /// All the addresses that will be named, if they are known and few.
+    targets: Option<Vec<u64>>,
     /// Those that are shown among the instructions, or that branch targets depend on.
     patches: Option<Patches<'a>>,
     /// Then sections may overlap, so that an address inside the one being listed means that one.
@@ -77,12 +79,15 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
     }
     let plt = arch::plt_entries(file.original);
     let storage = Storage::default();
-    let mut symbols = index::placed_symbols(elf, request.shift);
-    if let Some(separate) = separate_file(file, &storage) {
-        // A stripped file's dynamic symbols are among those of its debug file.
-        symbols.retain(|symbol| symbol.origin == Origin::Static);
-        symbols.extend(index::separate_symbols(elf, &separate.elf, request.shift));
-    }
+    let (mut symbols, targets) = match separate_file(file, &storage) {
+        Some(separate) => (index::separate_symbols(elf, &separate.elf, request.shift), None),
+        None if let Some(focus) =
+            options.symbol.as_ref().and_then(|name| focus::find(file, &setup, name)) =>
+        {
+            (focus.symbols, Some(focus.targets))
+        }
+        None => (index::placed_symbols(elf, request.shift), None),
+    };
     symbols.extend(index::plt_symbols(elf, &plt, request.shift));
     let mut code = Code::with_symbols(elf, setup, &symbols);
     code.ignores_data_marks = options.everything;
@@ -98,6 +103,7 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
         index,
         dynamic: Patches::new(file, true).ok(),
         slots: OnceLock::new(),
+        targets,
         has_relocations: views::static_tables(elf).next().is_some(),
         patches: needs_patches.then(|| Patches::new(file, request.dynamic_relocations)).transpose()?,
         sources: source::Sources::new(file, &options.source, &storage),

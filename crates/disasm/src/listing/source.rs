@@ -31,8 +31,8 @@ pub struct Sources<'a> {
 pub struct Tracker<'a, 'f> {
     sources: &'a Sources<'f>,
     function: Option<&'a [u8]>,
-    /// The last place, if only a symbol named it.
-    by_symbol: Option<(usize, Place<'a>)>,
+    /// The last place, and its section.
+    last: Option<(usize, Place<'a>)>,
     line: u32,
     discriminator: u32,
     files: HashMap<Vec<u8>, Option<SourceFile>>,
@@ -64,7 +64,7 @@ impl<'a> Sources<'a> {
         let mut tracker = Tracker {
             sources: self,
             function: None,
-            by_symbol: None,
+            last: None,
             line: u32::MAX,
             discriminator: 0,
             files: HashMap::new(),
@@ -84,7 +84,7 @@ impl<'a> Sources<'a> {
             .filter_map(|offset| self.lookup.find(region.index, offset as u64));
         for place in places {
             if tracker.function.is_none() {
-                tracker.by_symbol = place.function.is_none().then_some((region.index, place));
+                tracker.last = Some((region.index, place));
                 (tracker.function, tracker.discriminator) = (place.name(), place.source.discriminator);
             }
             if place.source.line != 0 || place.name() != tracker.function {
@@ -144,8 +144,15 @@ impl Tracker<'_, '_> {
         demangler: &mut Demangler,
         out: &mut Output<'_>,
     ) {
-        let Some(mut place) = self.sources.lookup.find(region.index, offset as u64) else { return };
-        if let (None, Some(label), Some((section, last))) = (place.function, place.symbol, self.by_symbol)
+        let Some(mut place) = self.sources.lookup.find_after(
+            self.last.and_then(|last| last.1.function),
+            region.index,
+            offset as u64,
+        ) else {
+            return;
+        };
+        if let (None, Some(label), Some((section, last @ Place { function: None, .. }))) =
+            (place.function, place.symbol, self.last)
             && let Some(function) =
                 last.symbol.filter(|function| section == region.index && function.1 != label.1)
             && self.sources.outlasts(
@@ -156,7 +163,7 @@ impl Tracker<'_, '_> {
         {
             place.symbol = last.symbol;
         }
-        self.by_symbol = place.function.is_none().then_some((region.index, place));
+        self.last = Some((region.index, place));
         let (source, function) = (place.source, place.name().filter(|name| !name.is_empty()));
         facts!(out, "function": function, "source": source.file, "line": source.line);
         let is_new_function = function

@@ -40,17 +40,17 @@ impl Context<'_> {
 
     /// `[base, ...]`, `[base, ...]!` or `[base], ...`
     fn bracketed(&self, at: Indexed, text: &mut Text, offset: impl FnOnce(&mut Text)) {
-        text.byte(b'[').str(self.register(at.base)).str(if at.is_pre { "" } else { "]" });
+        self.register(at.base, text.byte(b'[')).block(*b"]", (!at.is_pre).into());
         offset(text);
         if at.is_pre {
-            text.str(if at.writes_back { "]!" } else { "]" });
+            text.block(*b"]!", 1 + usize::from(at.writes_back));
         }
     }
 
     fn immediate_form(&self, at: Indexed, shows_offset: bool, text: &mut Text) {
         self.bracketed(at, text, |text| {
             if shows_offset {
-                text.str(if at.adds { ", #" } else { ", #-" }).dec(at.offset);
+                text.block(*b", #-", 4 - usize::from(at.adds)).dec(at.offset);
             }
         });
     }
@@ -95,7 +95,7 @@ impl Context<'_> {
             self.notes.value = at.signed();
         } else {
             self.bracketed(at, &mut out.text, |text| {
-                _ = text.str(if at.adds { ", " } else { ", -" }).str(self.register(index))
+                _ = self.register(index, text.str(if at.adds { ", " } else { ", -" }))
             });
         }
         let clashes = !is_immediate && index == self.bits(15, 12);
@@ -116,7 +116,7 @@ impl Context<'_> {
             match self.bits(11, 8) {
                 0 => {
                     return self.bracketed(at, &mut out.text, |text| {
-                        text.str(", ").str(self.register(self.bits(3, 0)));
+                        self.register(self.bits(3, 0), text.str(", "));
                         text.str(["", ", lsl #1", ", lsl #2", ", lsl #3"][self.bits(5, 4) as usize]);
                     });
                 }

@@ -9,8 +9,8 @@ mod vectors;
 pub use blocks::Blocks;
 pub use vectors::byte_mask;
 
-use crate::{ArmProfile, Instruction, Mode, Setup, table::Table};
-use base::{Endian, Reader};
+use crate::{ArmProfile, Instruction, Mode, Setup, short::Short, table::Table};
+use base::{Endian, Reader, Text};
 use blocks::Predication;
 use operands::Operand;
 
@@ -61,10 +61,11 @@ pub struct Features {
     thumb: u128,
     mve: u128,
     has_mve: bool,
+    registers: [Short; 16],
 }
 
 impl Features {
-    pub fn new(profile: ArmProfile) -> Self {
+    pub fn new(profile: ArmProfile, setup: &Setup) -> Self {
         let (in_arm, in_thumb) = match profile {
             ArmProfile::UpToV7 => ("v7", "v7"),
             ArmProfile::Iwmmxt => ("iwmmxt", "v7"),
@@ -76,6 +77,7 @@ impl Features {
             arm: of(&ARM, in_arm),
             thumb: of(&THUMB, in_thumb),
             mve: of(&MVE, in_arm),
+            registers: Short::all(setup.arm_registers),
             has_mve: profile == ArmProfile::V8M,
         }
     }
@@ -102,7 +104,7 @@ struct Context<'a> {
     word: u32,
     address: u64,
     is_thumb: bool,
-    registers: &'a [&'static str; 16],
+    registers: &'a [Short; 16],
     predication: Predication,
     notes: Notes,
 }
@@ -125,7 +127,6 @@ pub fn decode(
     address: u64,
     mut predication: Predication,
     features: &Features,
-    setup: &Setup,
     out: &mut Instruction,
 ) {
     let arm = |word| (&ARM, features.arm, word);
@@ -147,7 +148,7 @@ pub fn decode(
         word,
         address,
         is_thumb,
-        registers: setup.arm_registers,
+        registers: &features.registers,
         predication,
         notes: Notes::default(),
     };
@@ -156,7 +157,7 @@ pub fn decode(
     } else {
         out.text.str("		@ <UNDEFINED>");
     }
-    if out.text.as_bytes().ends_with(b"<UNDEFINED>") {
+    if out.text.as_bytes().last_chunk() == Some(b"<UNDEFINED>") {
         out.text.str(" instruction: 0x").hex_zero(raw, if is_thumb && raw >> 16 == 0 { 4 } else { 8 });
     }
 }
@@ -209,8 +210,8 @@ impl Context<'_> {
     }
 
     #[inline]
-    fn register(&self, number: u32) -> &'static str {
-        self.registers[number as usize & 15]
+    fn register<'t>(&self, number: u32, text: &'t mut Text) -> &'t mut Text {
+        self.registers[number as usize & 15].write(text)
     }
 
     /// The value of `pc` as the base of a load.

@@ -78,24 +78,28 @@ impl Operands<Operand> for Context<'_> {
         let (bits, text) = (value as u32, &mut out.text);
         let target = self.address.wrapping_add_signed(value);
         match operand {
-            Operand::R => _ = text.str(self.register(bits)),
+            Operand::R => _ = self.register(bits, text),
             Operand::NotPc | Operand::NotSp => {
                 self.notes.is_unpredictable |= bits == 15 || bits == 13 && matches!(operand, Operand::NotSp);
-                text.str(self.register(bits));
+                self.register(bits, text);
             }
             Operand::OrZero => {
                 self.notes.is_unpredictable |= bits == 13;
-                text.str(if bits == 15 { "zr" } else { self.register(bits) });
+                if bits == 15 {
+                    text.str("zr")
+                } else {
+                    self.register(bits, text)
+                };
             }
-            Operand::Registers => self.register_list(bits, self.registers[15], text),
+            Operand::Registers => self.register_list(bits, None, text),
             Operand::SomeRegisters => {
                 self.notes.is_unpredictable |= bits == 0;
-                self.register_list(bits, self.registers[15], text);
+                self.register_list(bits, None, text);
             }
-            Operand::OneRegister => {
-                bits.is_power_of_two().then(|| self.register_list(bits, self.registers[15], text))?
+            Operand::OneRegister => bits.is_power_of_two().then(|| self.register_list(bits, None, text))?,
+            Operand::Cleared => {
+                (bits & 1 << 13 == 0).then(|| self.register_list(bits, Some("APSR"), text))?
             }
-            Operand::Cleared => (bits & 1 << 13 == 0).then(|| self.register_list(bits, "APSR", text))?,
             Operand::BackUnlessLoaded => _ = text.repeat(b'!', (bits >> (bits >> 8) & 1 == 0).into()),
             Operand::Q => vectors::quad(bits, text),
             Operand::Vector if bits >> 5 != 0 => vectors::quad(bits & 31, text),
@@ -198,16 +202,16 @@ impl Context<'_> {
         text.signed(value);
     }
 
-    fn register_list(&self, mut set: u32, last_name: &str, text: &mut Text) {
+    fn register_list(&self, mut set: u32, last_name: Option<&str>, text: &mut Text) {
         text.byte(b'{');
         while set != 0 {
             let number = set.trailing_zeros();
             set &= set - 1;
-            text.str(if number == 15 { last_name } else { self.register(number) }).str(if set == 0 {
-                ""
-            } else {
-                ", "
-            });
+            match last_name.filter(|_| number == 15) {
+                Some(name) => text.str(name),
+                None => self.register(number, text),
+            }
+            .block(*b", ", if set == 0 { 0 } else { 2 });
         }
         text.byte(b'}');
     }
@@ -225,7 +229,7 @@ impl Context<'_> {
     }
 
     pub fn shifted_register(&self, names_shift: bool, text: &mut Text) {
-        text.str(self.register(self.bits(3, 0)));
+        self.register(self.bits(3, 0), text);
         let (amount, kind) = (self.bits(11, 7), self.bits(6, 5) as usize);
         let shift = if names_shift { [", lsl ", ", lsr ", ", asr ", ", ror "][kind] } else { ", " };
         match (self.bit(4), amount, kind) {
@@ -233,7 +237,7 @@ impl Context<'_> {
             (false, 0, 3) => text.str(", rrx"),
             (false, ..) => text.str(shift).byte(b'#').dec(if amount == 0 { 32 } else { amount }),
             _ if self.bit(7) => text.str("\t@ <illegal shifter operand>"),
-            _ => text.str(shift).str(self.register(amount >> 1)),
+            _ => self.register(amount >> 1, text.str(shift)),
         };
     }
 

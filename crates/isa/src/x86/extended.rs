@@ -65,7 +65,7 @@ impl Decoder<'_> {
         for bit in [REX_R, REX_B].into_iter().filter(|bit| high & bit != 0) {
             used |= bit * u8::from(self.raise(&rewritten(payload & 15 ^ bit)));
         }
-        if self.parts.operands().contains(&Operand::Memory) {
+        if self.parts.has_memory {
             let both = |bit: u8| (u8::from(payload & bit != 0) | u8::from(high & bit != 0) << 1) << 3;
             self.reread_memory(
                 &bytes[start + 3..],
@@ -115,7 +115,7 @@ impl Decoder<'_> {
             }
             plain[start + 1] ^= bit;
         }
-        if self.parts.operands().contains(&Operand::Memory) {
+        if self.parts.has_memory {
             self.reread_memory(&bytes[start + fields.modrm_offset..], prefixes, fields.extensions);
         }
         for operand in self.parts.operands_mut().iter_mut().filter(|_| rounds_256) {

@@ -94,7 +94,7 @@ impl Memory {
         if is_absolute {
             let address = self.displacement.unwrap_or(0);
             match self.width {
-                2 if !is_intel && self.length > 0 => signed(address, "0x", text),
+                2 if !is_intel && self.length > 0 => signed(address, false, text),
                 2 => _ = text.str("0x").hex(address as u16),
                 _ if bits == 64 => _ = text.str("0x").hex(address as u64),
                 _ => _ = text.str("0x").hex(address as u32),
@@ -102,7 +102,7 @@ impl Memory {
             return;
         }
         if let Some(displacement) = self.displacement.filter(|_| !is_intel) {
-            signed(displacement, "0x", text);
+            signed(displacement, false, text);
         }
         text.byte(if is_intel { b'[' } else { b'(' });
         let special = |name: [&'static str; 2]| &name[usize::from(self.width == 8)][usize::from(is_intel)..];
@@ -112,13 +112,7 @@ impl Memory {
             None => {}
         }
         if self.index != Index::None {
-            text.str(if !is_intel {
-                ","
-            } else if self.base.is_some() {
-                "+"
-            } else {
-                ""
-            });
+            text.block([if is_intel { b'+' } else { b',' }], (!is_intel || self.base.is_some()).into());
             match self.index {
                 Index::Register(index) => index.write(is_intel, text),
                 _ => _ = text.str(special(["%eiz", "%riz"])),
@@ -129,7 +123,7 @@ impl Memory {
         }
         match self.displacement.filter(|_| is_intel) {
             Some(displacement) if self.is_relative => _ = text.str("+0x").hex(displacement as u64),
-            Some(displacement) => signed(displacement, "+0x", text),
+            Some(displacement) => signed(displacement, true, text),
             None => {}
         }
         text.byte(if is_intel { b']' } else { b')' });
@@ -137,6 +131,7 @@ impl Memory {
 }
 
 #[inline]
-fn signed(value: i64, positive: &str, text: &mut Text) {
-    if value < 0 { text.str("-0x") } else { text.str(positive) }.hex(value.unsigned_abs());
+fn signed(value: i64, shows_plus: bool, text: &mut Text) {
+    let sign = if value < 0 { b'-' } else { b'+' };
+    text.block([sign], (value < 0 || shows_plus).into()).str("0x").hex(value.unsigned_abs());
 }

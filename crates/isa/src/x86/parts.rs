@@ -28,6 +28,7 @@ pub enum Class {
 }
 
 impl Class {
+    #[inline]
     pub fn general(size: usize) -> Self {
         [Self::Byte, Self::Word, Self::Dword, Self::Qword][size.ilog2() as usize]
     }
@@ -171,6 +172,7 @@ pub struct Parts {
     /// In Intel's order.
     operands: [Operand; 5],
     count: usize,
+    pub has_memory: bool,
     pub memory: Memory,
     pub decorations: Decorations,
     /// How many of the last bytes that iced took are not part of it after all.
@@ -201,7 +203,7 @@ impl Parts {
     pub fn reset(&mut self) {
         self.marks.clear();
         self.name.clear();
-        (self.count, self.unread) = (0, 0);
+        (self.count, self.unread, self.has_memory) = (0, 0, false);
         self.decorations = Decorations::default();
     }
 
@@ -210,6 +212,7 @@ impl Parts {
         if let Some(slot) = self.operands.get_mut(self.count) {
             *slot = operand;
             self.count += 1;
+            self.has_memory |= matches!(operand, Operand::Memory);
         }
     }
 
@@ -219,7 +222,7 @@ impl Parts {
     }
 
     pub fn remove_all(&mut self) {
-        self.count = 0;
+        (self.count, self.has_memory) = (0, false);
     }
 
     pub fn pop(&mut self) {

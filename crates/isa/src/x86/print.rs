@@ -55,7 +55,7 @@ impl Decoder<'_> {
                 out.text.str(decorations.rounding);
             }
         }
-        if parts.memory.is_relative && operands.contains(&Operand::Memory) {
+        if parts.has_memory && parts.memory.is_relative {
             let next = address.wrapping_add(bytes.len() as u64);
             let target = next.wrapping_add_signed(parts.memory.displacement.unwrap_or(0));
             out.text.str("        # ");

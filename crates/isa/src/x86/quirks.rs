@@ -13,7 +13,7 @@ impl Decoder<'_> {
     /// For codes with the trait `quirk`. `opcode` is the instruction after its prefixes.
     pub fn quirk(&mut self, opcode: &[u8], prefixes: &mut Prefixes) {
         let (parts, is_intel) = (&mut self.parts, self.setup.intel);
-        let has_memory = parts.operands().contains(&Operand::Memory);
+        let has_memory = parts.has_memory;
         match self.decoded.mnemonic() {
             Mnemonic::Reservednop
                 if has_memory && matches!(opcode, [_, 0x18, modrm, ..] if modrm >> 3 & 7 == 4) =>
@@ -98,6 +98,7 @@ impl Decoder<'_> {
             .iter_mut()
             .filter(|operand| **operand == Operand::Memory)
             .for_each(|operand| *operand = BAD);
+        self.parts.has_memory = false;
         self.parts.unread = usize::from(self.parts.memory.length) - 1;
         prefixes.used &= !prefixes.address_size;
     }

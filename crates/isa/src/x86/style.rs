@@ -6,6 +6,8 @@ use std::sync::{OnceLock, atomic::AtomicU32};
 
 const NAMES: &str = include_str!("../../tables/x86-names.txt");
 
+const LONGEST_NAME: usize = 24;
+
 macro_rules! traits {
     ($($(#[$note:meta])* $name:ident $word:literal,)*) => {
         #[derive(Clone, Copy)]
@@ -69,7 +71,9 @@ traits! {
 
 pub struct Style {
     /// AT&T's and Intel's.
-    pub names: [String; 2],
+    names: [String; 2],
+    /// The same, padded for copying.
+    blocks: [[u8; LONGEST_NAME]; 2],
     /// Operands that iced leaves implicit, in place of its own.
     pub operands: Option<[&'static str; 2]>,
     traits: u64,
@@ -93,12 +97,21 @@ impl Style {
         self.traits >> wanted as u32 & 1 != 0
     }
 
+    #[inline]
+    pub fn write_name(&self, is_intel: bool, text: &mut base::Text) {
+        text.block(
+            self.blocks[usize::from(is_intel)],
+            self.names[usize::from(is_intel)].len().min(LONGEST_NAME),
+        );
+    }
+
     fn new(code: Code) -> Self {
         let (full, mnemonic) = (format!("{code:?}"), format!("{:?}", code.mnemonic()).to_lowercase());
         let words: Vec<&str> =
             full.split('_').filter(|word| !matches!(*word, "VEX" | "EVEX" | "XOP" | "D3NOW")).collect();
         let mut style = Self {
             names: [mnemonic.clone(), mnemonic.clone()],
+            blocks: Default::default(),
             operands: None,
             traits: 0,
             size: 0,
@@ -141,6 +154,10 @@ impl Style {
         {
             style.traits |= 1 << Trait::Unusual as u32;
         }
+        style.blocks = style
+            .names
+            .each_ref()
+            .map(|name| std::array::from_fn(|at| name.as_bytes().get(at).copied().unwrap_or(0)));
         style.size = size_in_name(&words, &mnemonic);
         let filled =
             words.iter().find_map(|word| word.get(1..)?.strip_prefix("mmm")?.split('b').next()?.parse().ok());

@@ -32,7 +32,7 @@ impl Decoder<'_> {
             let operand = self.translate_operand(index, style, bytes, prefixes).ok_or(Truncated)?;
             self.parts.push(operand);
         }
-        self.parts.name.str(&style.names[usize::from(self.setup.intel)]);
+        style.write_name(self.setup.intel, &mut self.parts.name);
         self.parts.decorations.is_indirect = style.has(Trait::Indirect);
         if prefixes.length > 0 {
             self.mark_prefixes(style, bytes, prefixes);
@@ -188,8 +188,7 @@ impl Decoder<'_> {
             prefixes.used |= prefixes.operand_size;
         }
         if prefixes.rex != 0 {
-            if unused != 0 && self.parts.operands().contains(&Operand::Memory) && self.parts.memory.length > 0
-            {
+            if unused != 0 && self.parts.has_memory && self.parts.memory.length > 0 {
                 unused &= !(REX_B | if self.parts.memory.has_sib { REX_X } else { 0 });
             }
             let is_used = match unused {
@@ -245,7 +244,7 @@ impl Decoder<'_> {
     #[inline]
     fn suffix(&mut self, style: &Style, prefixes: &Prefixes) {
         let (is_intel, always) = (self.setup.intel, self.setup.suffixes);
-        let has_memory = self.parts.operands().contains(&Operand::Memory);
+        let has_memory = self.parts.has_memory;
         let size = if style.has(Trait::Stack) {
             let is_unusual = prefixes.operand_size & prefixes.used != 0
                 || prefixes.rex & REX_W != 0
@@ -265,13 +264,15 @@ impl Decoder<'_> {
         } else {
             return;
         };
-        self.parts.name.str(size_letter(size, is_intel));
+        if let Some(&letter) = size_letter(size, is_intel).as_bytes().first() {
+            self.parts.name.byte(letter);
+        }
     }
 
     fn unusual(&mut self, style: &'static Style, prefixes: &mut Prefixes) {
         let (parts, is_intel) = (&mut self.parts, self.setup.intel);
         let size = self.decoded.memory_size().size();
-        if !is_intel && parts.operands().contains(&Operand::Memory) {
+        if !is_intel && parts.has_memory {
             parts.name.str(match size {
                 _ if style.has(Trait::SizedMemory) || style.has(Trait::SizedIn64) && self.bits == 64 => {
                     size_letter(size, false)
