@@ -144,7 +144,7 @@ impl<'a> Dumper<'_, 'a> {
                     .hex_alternate(value)
                     .byte(b'>')
             }
-            DW_FORM_ref_sig8 => _ = text.str(if wide { "" } else { "signature: " }).hex_alternate(value),
+            DW_FORM_ref_sig8 => _ = text.str(if wide { ": " } else { "signature: " }).hex_alternate(value),
             DW_FORM_loclistx | DW_FORM_rnglistx => {
                 let offset = unit.and_then(|unit| unit.list_offset(self.file, attribute));
                 text.str("(index: ")

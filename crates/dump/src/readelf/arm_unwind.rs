@@ -185,7 +185,8 @@ impl Unwinder<'_, '_> {
                 .map(|it| it.1)
                 .filter(|symbol| address == 0 && symbol.is_undefined() && symbol.name != 0)
             {
-                Some(symbol) => Some(self.symbols.name(&symbol)).inspect(|name| _ = text.str(name)),
+                Some(symbol) => Some(self.symbols.name(&symbol))
+                    .inspect(|name| _ = text.str("0x0 <").str(name).byte(b'>')),
                 None => self.function(address, target.map(|it| it.0), text),
             };
             text.newline();

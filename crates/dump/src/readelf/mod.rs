@@ -45,6 +45,8 @@ use std::sync::OnceLock;
 
 /// The rows of a long table that one job prints.
 const BATCH: usize = 2048;
+/// Section names are cut at this length even in wide output.
+const NAME_ROOM: usize = 256;
 
 /// The options that change how a table looks.
 #[derive(Clone, Copy, Debug, Default)]
@@ -140,6 +142,12 @@ impl<'a> View<'a> {
         }
     }
 
+    /// As much of the name as tables show.
+    fn short_name(&self, section: &Section) -> &'a [u8] {
+        let name = self.section_name(section);
+        &name[..name.len().min(NAME_ROOM)]
+    }
+
     /// A section's name as headings show it.
     fn title(&self, section: &Section) -> Text {
         let mut text = Text::new();
@@ -148,20 +156,19 @@ impl<'a> View<'a> {
     }
 
     fn append_title(&self, text: &mut Text, section: &Section) {
-        const ROOM: usize = 256;
-        let (name, start) = (self.section_name(section), text.len());
+        let (name, start) = (self.short_name(section), text.len());
         if names::is_plain(name) {
-            text.str(&name[..name.len().min(ROOM)]);
+            text.str(name);
             return;
         }
-        for &byte in name.iter().take(ROOM) {
+        for &byte in name {
             match byte {
                 0x80.. => text.byte(b'<').hex_upper(byte, 2).byte(b'>'),
                 b' '..=b'~' => text.byte(byte),
                 _ => text.byte(b'^').byte(byte + 0x40),
             };
         }
-        text.truncate(start + ROOM);
+        text.truncate(start + NAME_ROOM);
     }
 
     /// Says that something is absent: `{}` in `text` stands for the file.

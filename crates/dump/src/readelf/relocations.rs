@@ -214,8 +214,8 @@ impl<'a> View<'a> {
         let name: Cow<'_, [u8]> = match (symbol.name, symbol.kind()) {
             (0, STT_SECTION) => {
                 let section = targets.table.section_of(index, symbol);
-                match section.and_then(|it| self.elf.section(it)).map(|it| self.section_name(it)) {
-                    Some(name) => name[..name.len().min(256)].into(),
+                match section.and_then(|it| self.elf.section(it)).map(|it| self.short_name(it)) {
+                    Some(name) => name.into(),
                     None => self
                         .special_index(symbol.shndx, section)
                         .unwrap_or_default()

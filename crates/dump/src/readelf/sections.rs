@@ -132,7 +132,7 @@ impl View<'_> {
             self.append_title(out, section);
             out.str("\n      ");
         } else {
-            names.print_padded(out, self.section_name(section), 17);
+            names.print_padded(out, self.short_name(section), 17);
         }
         out.byte(b' ').left(&kind[..if wide { kind.len() } else { kind.len().min(15) }], 15).byte(b' ');
         let letters = |text: &mut Text| {
@@ -246,7 +246,7 @@ impl View<'_> {
                     write!(out, "\n[{flags:#x}: {parts}]");
                 }
             }
-            out.str("group section [").dec_right(index as u64, 5).str("] `").str(self.section_name(section)).str("' [");
+            out.str("group section [").dec_right(index as u64, 5).str("] `").str(self.short_name(section)).str("' [");
             out.str(signature).str("] contains ").dec(group.members.len() as u64).str(" sections:\n   [Index]    Name\n");
             out.list("members", |out| {
                 for member in group.members.iter() {

@@ -172,7 +172,7 @@ impl<'a> View<'a> {
             section_index.and_then(|it| self.elf.section(it)),
         );
         let name = match section {
-            Some(section) if symbol.name == 0 && symbol.kind() == STT_SECTION => self.section_name(section),
+            Some(section) if symbol.name == 0 && symbol.kind() == STT_SECTION => self.short_name(section),
             _ => table.strings.get(symbol.name).unwrap_or(b"<corrupt>"),
         };
         let suffix = if is_dynamic { self.version_suffix(index, symbol, name) } else { None };
