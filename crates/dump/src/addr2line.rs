@@ -130,6 +130,7 @@ impl<'l, 'a> Translator<'l, 'a> {
         };
         if let Some(&(_, name)) = self.settled.get(&function.id) {
             (function.name, place.symbol) = (name, None);
+            place.source.file.take_if(|_| place.is_file_guessed);
         } else {
             let own = place.symbol.filter(|symbol| symbol.1 == function.start).map(|symbol| symbol.0);
             self.settled.insert(function.id, (self.settled.len(), own.or(function.name)));

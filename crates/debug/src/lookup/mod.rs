@@ -58,6 +58,8 @@ pub struct Place<'l> {
     pub function: Option<Function<'l>>,
     /// The name and address of the nearest symbol, unless `function` has a linkage name.
     pub symbol: Option<(&'l [u8], u64)>,
+    /// Whether DWARF gave no file, so that `source` has the symbol table's.
+    pub is_file_guessed: bool,
 }
 
 impl<'l> Place<'l> {
@@ -280,7 +282,12 @@ impl<'a> Lookup<'a> {
     }
 
     /// As [`Self::find`], but faster if the place is in the function `last`.
-    pub fn find_after<'l>(&'l self, last: Option<Function<'l>>, section: usize, offset: u64) -> Option<Place<'l>> {
+    pub fn find_after<'l>(
+        &'l self,
+        last: Option<Function<'l>>,
+        section: usize,
+        offset: u64,
+    ) -> Option<Place<'l>> {
         let (header, address) = (self.elf.sections.get(section)?, self.address_of(section, offset));
         let symbols = || self.symbols.get_or_init(|| Symbols::read(self.elf, &self.file.elf));
         let data = if header.has(elf::SHF_EXECINSTR) { None } else { symbols().exactly(section, offset) };
@@ -292,8 +299,10 @@ impl<'a> Lookup<'a> {
                 let (source, function) = (self.lines(unit).find(address), self.functions(unit).at(address));
                 let place = || Place {
                     source: source.unwrap_or_default(),
-                    function: function.map(|it| last.filter(|last| last.id == (unit, it)).unwrap_or_else(|| self.function(unit, it))),
-                    symbol: None,
+                    function: function.map(|it| {
+                        last.filter(|last| last.id == (unit, it)).unwrap_or_else(|| self.function(unit, it))
+                    }),
+                    ..Place::default()
                 };
                 (source.is_some() || function.is_some()).then(place)
             }),
@@ -303,6 +312,7 @@ impl<'a> Lookup<'a> {
         {
             let place = place.get_or_insert_default();
             place.symbol = Some((symbol.name, self.address_of(section, symbol.offset)));
+            place.is_file_guessed = place.source.file.is_none();
             place.source.file = place.source.file.or(symbol.file);
         }
         place
