@@ -59,6 +59,23 @@ impl ExceptionTable {
             filters.push(reader.sleb()?);
             reader.sleb()?;
         }
+        // A function's hot and cold parts each have a table with the actions of both.
+        while let Some(end) = types_end {
+            let (mut ahead, room) = (reader, end.saturating_sub(reader.position()) as i64);
+            let needed = 4 * filters.iter().copied().max().unwrap_or(0).clamp(0, room);
+            let is_action = |filter: i64, next: i64| {
+                filter.saturating_mul(4).max(needed) + 2 <= room
+                    && filter > -room
+                    && (-((reader.position() - actions_start) as i64) - 1..=0).contains(&next)
+            };
+            match ahead.sleb().zip(ahead.sleb()) {
+                Some((filter, next)) if is_action(filter, next) && (next != 0 || room - needed >= 4) => {
+                    filters.push(filter)
+                }
+                _ => break,
+            }
+            reader = ahead;
+        }
         let actions_end = reader.position();
         let Some(types_end) = types_end else {
             return Some(Self {

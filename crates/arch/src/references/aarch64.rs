@@ -33,6 +33,11 @@ fn page(at: u64, word: u32) -> u64 {
 impl Machine for AArch64 {
     const ALIGNMENT: u64 = 4;
 
+    fn final_call(&self, walk: &Walk<'_>, end: u64) -> Option<u64> {
+        let at = end.wrapping_sub(4);
+        branch_target(at, walk.word_at(at)? ^ 1 << 31)
+    }
+
     #[inline]
     fn step(&mut self, walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flow)> {
         let word = u32::from_le_bytes(*walk.bytes_at(at).first_chunk()?);
@@ -107,11 +112,11 @@ fn branch(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
                 target = through_veneer(walk, target).unwrap_or(target);
             }
             walk.refer_relative(at, 4, Kind::Branch, word & 0xfc00_0000, target);
-            if is_call { Flow::Call } else { Flow::Jump(target) }
+            if is_call { Flow::Call(target) } else { Flow::Jump(target) }
         }
         0xd6 | 0xd7 => match bits(word, 21, 3) {
             0 => Flow::Indirect,
-            1 => Flow::Call,
+            1 => Flow::Call(0),
             _ => Flow::Stop,
         },
         0xd5 if word >> 21 & 1 != 0 => {
@@ -119,10 +124,10 @@ fn branch(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
             Flow::Next
         }
         0xd4 if bits(word, 21, 3) == 1 => Flow::Stop,
-        0xd4 => Flow::Call,
+        0xd4 => Flow::Call(0),
         _ => Flow::Next,
     };
-    if matches!(flow, Flow::Call) {
+    if matches!(flow, Flow::Call(_)) {
         // Other registers are either kept or never read again.
         state.forget(0);
         state.forget(1);
@@ -200,9 +205,20 @@ fn immediate(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) {
         // Where `adrp` would meet erratum 843419, the linker may use `adr` for the same page.
         if word & IS_ADRP != 0 || near & 0xfff == 0 && at & 0xff8 == 0xff8 {
             let address = if word & IS_ADRP != 0 { page(at, word) } else { near };
+            // Another path may have reached the `add` first.
+            let is_added = walk
+                .word_at(at + 4)
+                .is_some_and(|next| next & !OFFSET_FIELD == 0x9100_0000 | destination << 5 | destination)
+                && !walk.is_new(at + 4);
             value = Some(Value::Page {
                 address,
-                step: walk.refer(at, 4, Kind::Page, word & !ADR_FIELD | IS_ADRP, address),
+                step: walk.refer(
+                    at,
+                    4,
+                    if is_added { Kind::Part } else { Kind::Page },
+                    word & !ADR_FIELD | IS_ADRP,
+                    address,
+                ),
             });
         } else if !walk.is_in_function(near) && walk.word_at(at.wrapping_sub(4)) == Some(NOP) {
             // What lld makes of `adrp` and `add` when the target is near.
@@ -241,9 +257,10 @@ fn immediate(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) {
 #[inline]
 fn add_offset(walk: &mut Walk<'_>, at: u64, word: u32, base: Value, offset: u64) {
     match base {
-        Value::Page { address, step } => {
+        Value::Page { address, step } | Value::ReloadedPage { address, step } => {
             walk.found.references[step as usize].kind = Kind::Part;
-            walk.refer(at, 4, Kind::Address, word & !OFFSET_FIELD, address.wrapping_add(offset));
+            let low = walk.refer(at, 4, Kind::Address, word & !OFFSET_FIELD, address.wrapping_add(offset));
+            walk.found.references[low as usize].is_certain &= matches!(base, Value::Page { .. });
         }
         Value::ThreadPointer(high) if high & 1 != 0 => {
             walk.refer(

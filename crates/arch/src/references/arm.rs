@@ -167,7 +167,7 @@ pub fn call(walk: &Walk<'_>, state: &mut State) -> Flow {
     let is_lookup = matches!(state.get(0), Some(Value::Address(slot)) if walk.program.module_slots.binary_search(&slot).is_ok());
     state.set(0, is_lookup.then_some(Value::ThreadBlock));
     state.forget(1);
-    Flow::Call
+    Flow::Call(0)
 }
 
 /// A load of `size` bytes from `address`, which is among the code.

@@ -19,6 +19,22 @@ pub struct RiscV;
 impl Machine for RiscV {
     const ALIGNMENT: u64 = 2;
 
+    fn final_call(&self, walk: &Walk<'_>, end: u64) -> Option<u64> {
+        let (before, last) = (walk.word_at(end.wrapping_sub(8))?, walk.word_at(end.wrapping_sub(4))?);
+        if before & 0xfff == 0x97 && last & 0xfffff == 0x80e7 {
+            return Some(
+                end.wrapping_sub(8)
+                    .wrapping_add(signed(before & !0xfff, 32))
+                    .wrapping_add(signed(last >> 20, 12)),
+            );
+        }
+        let callee = end.wrapping_sub(4).wrapping_add(jump_offset(last));
+        // Two compressed instructions can look like a call, but hardly like one of a function's start.
+        (last & 0xfff == 0xef
+            && walk.function_at(callee).is_none_or(|function| function.range.start == callee))
+        .then_some(callee)
+    }
+
     fn step(&mut self, walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flow)> {
         match *walk.bytes_at(at) {
             [low, high, ..] if low & 3 != 3 => {
@@ -35,21 +51,25 @@ fn scattered(word: u32, places: &[(u32, u32)]) -> u32 {
     places.iter().map(|&(from, to)| (word >> from & 1) << to).sum()
 }
 
-fn jump(walk: &mut Walk<'_>, at: u64, size: usize, link: u32, target: u64, state: &mut State) -> Flow {
-    walk.refer(at, size, Kind::Branch, JAL | link << 7, target);
-    if link == 0 { Flow::Jump(target) } else { call(state) }
+fn jump_offset(word: u32) -> u64 {
+    signed(bits(word, 21, 10) << 1 | bits(word, 20, 1) << 11 | word & 0xff000 | word >> 31 << 20, 21)
 }
 
-fn call(state: &mut State) -> Flow {
+fn jump(walk: &mut Walk<'_>, at: u64, size: usize, link: u32, target: u64, state: &mut State) -> Flow {
+    walk.refer(at, size, Kind::Branch, JAL | link << 7, target);
+    if link == 0 { Flow::Jump(target) } else { call(target, state) }
+}
+
+fn call(callee: u64, state: &mut State) -> Flow {
     [1, 10, 11].into_iter().for_each(|register| state.forget(register));
-    Flow::Call
+    Flow::Call(callee)
 }
 
 fn through_register(link: u32, base: u32, state: &mut State) -> Flow {
     match (link, base) {
         (0, 1) => Flow::Stop,
         (0, _) => Flow::Indirect,
-        _ => call(state),
+        _ => call(0, state),
     }
 }
 
@@ -99,11 +119,7 @@ fn full(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> (u64, Flo
             );
         }
         JAL => {
-            let offset = signed(
-                bits(word, 21, 10) << 1 | bits(word, 20, 1) << 11 | word & 0xff000 | word >> 31 << 20,
-                21,
-            );
-            return (4, jump(walk, at, 4, destination, at.wrapping_add(offset), state));
+            return (4, jump(walk, at, 4, destination, at.wrapping_add(jump_offset(word)), state));
         }
         JALR => {
             add_offset(walk, at, word & 0x7fff, base, offset, state);
@@ -146,10 +162,10 @@ fn full(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> (u64, Flo
 fn add_offset(walk: &mut Walk<'_>, at: u64, shape: u32, base: u32, offset: u64, state: &State) {
     match (state.get(base), walk.program.base) {
         _ if walk.program.is_relocatable => {}
-        (Some(Value::Page { address, step }), _) => {
+        (Some(value @ (Value::Page { address, step } | Value::ReloadedPage { address, step })), _) => {
             let high = &mut walk.found.references[step as usize];
             high.kind = Kind::Optional;
-            let is_certain = high.is_certain;
+            let is_certain = high.is_certain && matches!(value, Value::Page { .. });
             let low = walk.refer(at, 4, Kind::Address, shape & !BASE_FIELD, address.wrapping_add(offset));
             walk.found.references[low as usize].is_certain = is_certain;
         }

@@ -10,6 +10,11 @@ pub enum Value {
         address: u64,
         step: u32,
     },
+    /// The same from a stack slot, which something may have overwritten unseen.
+    ReloadedPage {
+        address: u64,
+        step: u32,
+    },
     Address(u64),
     /// The number in the four bytes at `at`, whose meaning shows when it is used.
     Literal {
@@ -48,6 +53,8 @@ pub struct State {
     pub is_thumb: bool,
     /// The instructions that are left in a Thumb `IT` block.
     pub conditionals: u8,
+    /// The number in the last Thumb comparison, which bounds the index of a `switch` that follows.
+    pub last_compared: Option<u32>,
     /// The path began at bytes that are not known to be code.
     pub is_doubtful: bool,
 }
@@ -88,9 +95,22 @@ impl State {
         }
     }
 
+    /// After an instruction that may not have run, the registers that it overwrote may still hold their values.
+    pub fn keep_from(&mut self, before: &Self) {
+        for register in (0..64)
+            .filter(|register| (before.registers & !self.registers) >> register & 1 != 0)
+            .collect::<Vec<_>>()
+        {
+            self.set(register, before.get(register).filter(|value| matches!(value, Value::Address(_))));
+        }
+    }
+
     #[inline]
     pub fn load(&self, base: u32, offset: i64) -> Option<Value> {
-        if self.has_slots { self.find(Location::Slot(base, offset)) } else { None }
+        match self.has_slots.then(|| self.find(Location::Slot(base, offset)))?? {
+            Value::Page { address, step } => Some(Value::ReloadedPage { address, step }),
+            value => Some(value),
+        }
     }
 
     #[inline]

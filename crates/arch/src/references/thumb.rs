@@ -34,11 +34,13 @@ pub fn step(walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flo
     let first = fetch(walk, at, 2)?;
     let is_conditional = state.conditionals > 0;
     state.conditionals = state.conditionals.saturating_sub(1);
+    let before = (is_conditional && !state.is_empty()).then(|| state.clone());
     let (length, flow) = if first >> 11 >= 0b11101 {
         (4, wide(walk, at, fetch_wide(walk, at)?, state))
     } else {
         (2, narrow(walk, at, first, state))
     };
+    before.iter().for_each(|before| state.keep_from(before));
     Some(match flow {
         Flow::Jump(target) if is_conditional => (length, Flow::Branch(target)),
         Flow::Stop | Flow::Indirect if is_conditional => (length, Flow::Next),
@@ -63,8 +65,10 @@ fn narrow(walk: &mut Walk<'_>, at: u64, half: u32, state: &mut State) -> Flow {
         0xe0..=0xe7 => return Flow::Jump(branch(signed(half, 11) << 1, half & 0xf800)),
         0x00 if half >> 6 == 0 => state.set(low, state.get(middle)),
         0x18 | 0x19 => state.set(low, sum(walk, [middle, third], pc, state)),
-        0x42 if half >> 6 & 3 != 1 => {}
+        0x42 if half >> 6 & 3 != 1 => state.last_compared = None,
         0x00..=0x1f | 0x40..=0x43 | 0xb2 | 0xba => state.forget(low),
+        0x28..=0x2f => state.last_compared = Some(half & 0xff),
+        0x45 => state.last_compared = None,
         0x20..=0x27 | 0x30..=0x3f | 0xa8..=0xaf => state.forget(high),
         0x44 | 0x46 if any_destination == PROGRAM_COUNTER => return Flow::Indirect,
         0x44 => state.set(any_destination, sum(walk, [any_destination, any_source], pc, state)),
@@ -105,7 +109,10 @@ fn read_through(walk: &mut Walk<'_>, base: u32, offset: u32, size: u64, state: &
 
 /// Follows each entry of a table of offsets, which ends where the first case after it begins.
 fn follow_cases(walk: &mut Walk<'_>, table: u64, width: u64, state: &State) {
-    let (mut at, mut end) = (table, table + CASE_LIMIT);
+    let (mut at, mut end) = (
+        table,
+        table + state.last_compared.map_or(CASE_LIMIT, |last| CASE_LIMIT.min(width * (u64::from(last) + 1))),
+    );
     while at + width <= end
         && let Some(entry) = walk.program.encoding.reader(walk.bytes_at(at)).uint(width as usize)
     {
@@ -129,6 +136,14 @@ fn wide(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
         |offset: u32| if word >> 23 & 1 != 0 { i64::from(offset) } else { -i64::from(offset) };
     match word >> 24 {
         0xf0..=0xf7 if word & 0x8000 != 0 => return control(walk, at, word, state),
+        0xf0..=0xf7 if word & 0xfbf0_8f00 == 0xf1b0_0f00 => {
+            let (rotation, byte) = (half(word) >> 7 & 31, word & 0xff);
+            state.last_compared = if rotation < 2 {
+                Some(byte)
+            } else {
+                (rotation >= 8).then(|| (byte | 0x80).rotate_right(rotation))
+            };
+        }
         0xf0..=0xf7 => {
             let value = match word & 0xfbf0_0000 {
                 0xf240_0000 => Some(Value::Halves { low: at, high: None, number: half(word) }),
@@ -211,16 +226,70 @@ fn wide(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
     Flow::Next
 }
 
-fn control(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
+/// The offset of `b.w`, `bl` or `blx`.
+fn far_offset(word: u32) -> u64 {
     let (sign, first, second) = (bits(word, 26, 1), bits(word, 13, 1), bits(word, 11, 1));
-    let far = signed(
+    signed(
         sign << 24
             | (first ^ sign ^ 1) << 23
             | (second ^ sign ^ 1) << 22
             | bits(word, 16, 10) << 12
             | bits(word, 0, 11) << 1,
         25,
-    );
+    )
+}
+
+/// The fix for a Cortex-A8 erratum sends a branch that straddles two pages through a veneer. Returns the
+/// branch as it was, and the veneer.
+fn undo_erratum_fix(walk: &Walk<'_>, at: u64, word: u32) -> Option<(u32, u64, u64)> {
+    let is_exchange = word & 0x5000 == 0x4000;
+    let veneer = (if is_exchange { (at + 4) & !3 } else { at + 4 }).wrapping_add(far_offset(word));
+    let jump_at = |at: u64| {
+        fetch_wide(walk, at)
+            .filter(|word| word & 0xf800_d000 == 0xf000_9000)
+            .map(|word| (at + 4).wrapping_add(far_offset(word)))
+    };
+    let first = (at & 0xfff == 0xffe && word & 0x5000 != 0 && walk.function_at(veneer).is_none())
+        .then(|| fetch(walk, veneer, 2))??;
+    let (target, size) = match first & 0xf0ff {
+        _ if is_exchange => (
+            fetch(walk, veneer, 4)
+                .filter(|word| word >> 24 == 0xea)
+                .map(|word| (veneer + 8).wrapping_add(signed(word, 24) << 2))?,
+            4,
+        ),
+        0xd001 if jump_at(veneer + 2)? == at + 4 => (jump_at(veneer + 6)?, 10),
+        _ => (jump_at(veneer)?, 4),
+    };
+    let offset = target.wrapping_sub(if is_exchange { (at + 4) & !3 } else { at + 4 }) as u32;
+    let sign = offset >> 31;
+    let restored = match size {
+        10 => {
+            0xf000_8000
+                | bits(first, 8, 4) << 22
+                | bits(offset, 12, 6) << 16
+                | bits(offset, 18, 1) << 13
+                | bits(offset, 19, 1) << 11
+        }
+        _ => {
+            word & 0xf800_d000
+                | bits(offset, 12, 10) << 16
+                | (bits(offset, 23, 1) ^ sign ^ 1) << 13
+                | (bits(offset, 22, 1) ^ sign ^ 1) << 11
+        }
+    };
+    // The erratum needs the target in the first of the two pages.
+    (target >> 12 == at >> 12).then_some((restored | sign << 26 | bits(offset, 1, 11), veneer, size))
+}
+
+fn control(walk: &mut Walk<'_>, at: u64, mut word: u32, state: &mut State) -> Flow {
+    if let Some((restored, veneer, size)) = undo_erratum_fix(walk, at, word) {
+        walk.mark_veneer(veneer, size);
+        walk.found.restored.push((at, restored.rotate_left(16).to_le_bytes()));
+        word = restored;
+    }
+    let (sign, first, second, far) =
+        (bits(word, 26, 1), bits(word, 13, 1), bits(word, 11, 1), far_offset(word));
     let mut branch = |shape: u32, offset: u64| {
         let target = (at + 4).wrapping_add(offset) & 0xffff_ffff;
         Some(target).filter(|&target| arm::branch(walk, at, 4, shape, target, true) == target)

@@ -7,8 +7,8 @@ use std::{collections::BTreeMap, ops::Range};
 /// Where execution goes after an instruction.
 pub enum Flow {
     Next,
-    /// On to the next instruction, if the callee returns.
-    Call,
+    /// On to the next instruction, if the callee returns. Its address is 0 if it is not known.
+    Call(u64),
     Branch(u64),
     Jump(u64),
     /// Through a register, perhaps to a case of a `switch`.
@@ -22,6 +22,11 @@ pub trait Machine {
 
     /// Notes the references of the instruction at `at`, and what it does to `state`. Returns its length.
     fn step(&mut self, walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flow)>;
+
+    /// The callee, if the instruction that ends at `end` is a direct call.
+    fn final_call(&self, _walk: &Walk<'_>, _end: u64) -> Option<u64> {
+        None
+    }
 
     /// For code that nothing is known to lead to.
     fn guess_mode(&self, _walk: &Walk<'_>, _at: u64) -> Mode {
@@ -45,11 +50,16 @@ pub struct Walk<'a> {
     /// The state at each function's last indirect jump, by the function's start.
     switches: BTreeMap<u64, State>,
     data: Vec<Range<u64>>,
+    /// The functions that another one ends by calling, which cannot be meant to return. Sorted.
+    never_return: Vec<u64>,
+    /// The state after each call of one of those, in case nothing else leads there.
+    after_final_calls: BTreeMap<u64, State>,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(program: &'a Program<'a>, address: u64, bytes: &'a [u8], is_plt: bool) -> Self {
-        let (found, function, branches, after_calls, switches, data) = Default::default();
+        let (found, function, branches, after_calls, switches, data, never_return, after_final_calls) =
+            Default::default();
         let visited = vec![false; bytes.len()];
         Self {
             program,
@@ -64,6 +74,8 @@ impl<'a> Walk<'a> {
             after_calls,
             switches,
             data,
+            never_return,
+            after_final_calls,
         }
     }
 
@@ -82,7 +94,7 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
-    fn is_new(&self, at: u64) -> bool {
+    pub fn is_new(&self, at: u64) -> bool {
         self.visited.get(at.wrapping_sub(self.address) as usize) == Some(&false)
     }
 
@@ -173,11 +185,51 @@ impl<'a> Walk<'a> {
         let functions = self.program.functions;
         let functions = &functions[functions.partition_point(|it| it.range.start < start)
             ..functions.partition_point(|it| it.range.start < end)];
+        self.never_return =
+            functions.iter().filter_map(|function| machine.final_call(&self, function.range.end)).collect();
+        self.never_return.sort_unstable();
+        self.never_return.dedup();
         for function in functions.iter().filter(|function| !function.is_part) {
             self.sweep(&mut machine, function.range.start..function.range.end.min(end));
         }
+        self.follow_known_entries(&mut machine);
         self.sweep(&mut machine, start..end);
         self.finish()
+    }
+
+    /// Visits the code outside all functions that something is known to lead to. Data that the last sweep
+    /// takes for code can then do no harm to it.
+    fn follow_known_entries<M: Machine>(&mut self, machine: &mut M) {
+        let is_arm = self.program.machine == elf::EM_ARM;
+        let mut entries = self.program.entries.iter().map(|&(at, mode)| at | u64::from(mode == Mode::Thumb));
+        let mut seen = 0;
+        loop {
+            let leads_to_code = |it: &Reference| {
+                it.is_certain
+                    && (it.kind == Kind::Branch || is_arm && it.kind == Kind::Address && it.target & 1 != 0)
+            };
+            let found = self.found.references[seen..].iter().position(leads_to_code);
+            seen = found.map_or(self.found.references.len(), |skipped| seen + skipped + 1);
+            let Some(target) =
+                found.map(|_| self.found.references[seen - 1].target).or_else(|| entries.next())
+            else {
+                return;
+            };
+            let at = target & !u64::from(is_arm);
+            if self.is_new(at) && self.function_at(at).is_none() {
+                let mut state = State::default();
+                state.is_thumb = at != target;
+                self.explore(machine, at, state);
+            }
+        }
+    }
+
+    fn explore<M: Machine>(&mut self, machine: &mut M, at: u64, state: State) {
+        let mut next = Some((at, state));
+        while let Some((start, state)) = next {
+            self.walk_path(machine, start, state);
+            next = self.branches.pop().or_else(|| self.after_calls.pop_first());
+        }
     }
 
     /// Starts a path at each instruction of `range` that no path has reached.
@@ -202,17 +254,14 @@ impl<'a> Walk<'a> {
             }
             let mut state = function
                 .and_then(|function| self.switches.get(&function.range.start))
+                .or(self.after_final_calls.get(&at))
                 .cloned()
                 .unwrap_or_default();
             let mode_of_function = || self.known_mode(function?.range.start);
             state.is_thumb =
                 mode.or_else(mode_of_function).unwrap_or_else(|| machine.guess_mode(self, at)) == Mode::Thumb;
             state.is_doubtful = function.is_none() && mode.is_none() && !self.is_plt;
-            let mut next = Some((at, state));
-            while let Some((start, state)) = next {
-                self.walk_path(machine, start, state);
-                next = self.branches.pop().or_else(|| self.after_calls.pop_first());
-            }
+            self.explore(machine, at, state);
             at += 1;
         }
     }
@@ -247,13 +296,16 @@ impl<'a> Walk<'a> {
                         (!self.function.is_empty()).then(|| self.switches.insert(self.function.start, state)),
                     );
                 }
-                Flow::Call => {
+                Flow::Call(callee) => {
                     let pads = self.program.landing_pads;
                     if let Some(landing) = pads[..pads.partition_point(|landing| landing.calls.start < next)]
                         .last()
                         .filter(|landing| next <= landing.calls.end)
                     {
                         self.follow(landing.pad, &state);
+                    }
+                    if self.never_return.binary_search(&callee).is_ok() {
+                        return drop((!state.is_empty()).then(|| self.after_final_calls.insert(next, state)));
                     }
                     if !self.branches.is_empty() || !self.after_calls.is_empty() {
                         return drop((next < end).then(|| self.after_calls.insert(next, state)));

@@ -181,7 +181,7 @@ impl<'a> X86<'a> {
                 let is_lookup = matches!(state.get(argument), Some(Value::Address(slot)) if walk.program.module_slots.binary_search(&slot).is_ok());
                 state.forget(if self.is_64 { FIRST_ARGUMENT } else { 2 });
                 state.set(ACCUMULATOR, is_lookup.then_some(Value::ThreadBlock));
-                return Flow::Call;
+                return Flow::Call(target);
             }
         }
         Flow::Next
@@ -249,6 +249,11 @@ impl<'a> X86<'a> {
 
 impl Machine for X86<'_> {
     const ALIGNMENT: u64 = 1;
+
+    fn final_call(&self, walk: &Walk<'_>, end: u64) -> Option<u64> {
+        let [0xe8, a, b, c, d, ..] = *walk.bytes_at(end.wrapping_sub(5)) else { return None };
+        Some(end.wrapping_add_signed(i32::from_le_bytes([a, b, c, d]).into())).filter(|&callee| callee != end)
+    }
 
     fn step(&mut self, walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flow)> {
         self.decoder.set_position((at - self.address) as usize).ok()?;

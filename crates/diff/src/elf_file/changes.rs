@@ -2,7 +2,7 @@
 
 use super::{
     alignment::align,
-    image::{Image, Role, Sort},
+    image::{Image, Role, Sort, unwind::Content},
     lockstep::whole,
     map::Map,
     pairing::{Hole, holes},
@@ -109,6 +109,19 @@ fn plain_kind(image: &Image, address: u64) -> Kind {
 }
 
 impl Map {
+    fn unwind_alike(&self, functions: Both<u64>) -> bool {
+        match [0, 1].map(|side| self.images[side].unwind.content_at(functions[side])) {
+            [Some(first), Some(second)] => self.unwind_corresponds([first, second]),
+            [first, second] => first.is_none() && second.is_none(),
+        }
+    }
+
+    pub(super) fn unwind_corresponds(&self, [first, second]: Both<&Content>) -> bool {
+        first.key == second.key
+            && first.addresses.len() == second.addresses.len()
+            && first.addresses.iter().zip(&second.addresses).all(|(&a, &b)| self.corresponds([a, b]))
+    }
+
     /// As [`Map::agree`], and a page must hold something that nearby code uses on both sides.
     pub(super) fn holds(&self, indexes: Both<usize>) -> bool {
         let [a, b] = self.references(indexes);
@@ -146,7 +159,11 @@ fn check_pair(map: &Map, ranges: Both<Range<u64>>, pieces: Both<Option<usize>>, 
     let differing = |&[first, second]: &Both<usize>| {
         if field(0, first) == field(1, second) { 0 } else { field(0, first).len() + field(1, second).len() }
     };
-    let is_in_place = map.are_in_paired_areas([ranges[0].start, ranges[1].start]);
+    // Two copies of a weak function may differ only in how they unwind.
+    let is_other_copy = pieces[0].is_some_and(|piece| {
+        map.images[0].pieces[piece].is_weak && map.images[0].pieces[piece].sort == Sort::Function
+    }) && !map.unwind_alike([ranges[0].start, ranges[1].start]);
+    let is_in_place = map.are_in_paired_areas([ranges[0].start, ranges[1].start]) && !is_other_copy;
     if let Some(matched) = whole(&map.images, &ranges, |pair| map.holds(pair)).filter(|_| is_in_place) {
         let derived =
             matched.pairs.iter().map(differing).sum::<usize>().max(bytes[0].len().abs_diff(bytes[1].len()));
@@ -275,14 +292,18 @@ fn check_gaps(map: &Map, checked: &mut Checked) {
         }
         let shift = gaps[1].end.wrapping_sub(gaps[0].end);
         let section_align = areas[0].header.align.max(16);
-        let align = if next.is_some() && shift != 0 {
+        // Read-only inputs that merging has emptied still align what follows them.
+        let align = if next.is_some() && shift != 0 && areas[0].has(elf::SHF_WRITE) {
             section_align.min(1 << shift.trailing_zeros())
         } else {
             section_align
         };
         let may_hide_veneers = areas[0].is_code() && !matches!(image.machine, elf::EM_X86_64 | elf::EM_386);
-        let is_refilled =
-            lengths[0] == lengths[1] && image.bytes_of(&gaps[0]) != map.images[1].bytes_of(&gaps[1]);
+        let may_be_other_copy =
+            image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);
+        let is_refilled = lengths[0] == lengths[1]
+            && !may_be_other_copy
+            && image.bytes_of(&gaps[0]) != map.images[1].bytes_of(&gaps[1]);
         if (is_refilled || lengths[0].abs_diff(lengths[1]) >= align && !may_hide_veneers)
             && (0..2).all(is_empty_gap)
         {

@@ -37,7 +37,7 @@ fn phrase(change: &Change, sort: Option<Sort>, is_string: bool) -> &'static str 
         (Kind::WeakCopy, ..) => "weak function{s} taken from another object",
         (Kind::WeakCode, ..) => "weak function{s} changed",
         (Kind::Padding, ..) => "run{s} of padding",
-        (Kind::Unexplained, ..) => "stretch of bytes without a counterpart",
+        (Kind::Unexplained, ..) => "place{s} without a counterpart",
         (_, Some(Sort::Function), _) => {
             ["function{s} removed", "function{s} added", "function{s} changed"][side.unwrap_or(2)]
         }

@@ -203,6 +203,7 @@ fn explain(
         separate: separate.as_ref(),
         holds_code: earlier.is_none(),
         in_dwarf: &in_dwarf,
+        inputs: &|| walk.catalog.linker_inputs(walk),
     };
     let is_dwarf = |pair: &Both<Option<&regions::Region>>| {
         in_dwarf.iter().any(|indexes| {

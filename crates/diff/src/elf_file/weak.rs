@@ -55,20 +55,40 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
             .into_iter()
             .for_each(|(index, copy)| copies.entry(index).or_default().push(copy));
         let find = |side: usize, index: usize, copies: &[Copy]| {
-            copies.iter().find_map(|copy| {
-                let elf = Elf::parse(&copy.object).ok()?;
-                let mut checker = Checker {
-                    judged,
-                    side,
-                    addresses: &addresses[side],
-                    symbols: elf.symbols(SHT_SYMTAB).ok()?,
-                    elf: &elf,
-                    vouched: vec![index],
-                };
-                checker
-                    .check(copy.section, copy.range.clone(), judged.changes[index].ranges[side].clone(), 0)
-                    .map(|()| (copy.object.clone(), checker.vouched))
-            })
+            let (image, start) = (&images[side], judged.changes[index].ranges[side].start);
+            let rules = image.unwind.entries.iter().filter(|entry| entry.function == Some(start));
+            let copied: Vec<&[u8]> = rules
+                .filter_map(|entry| {
+                    image
+                        .areas
+                        .iter()
+                        .find(|area| area.section == entry.section)?
+                        .bytes
+                        .get(entry.copied.clone())
+                })
+                .collect();
+            copies
+                .iter()
+                .filter(|copy| copied.iter().all(|bytes| memchr::memmem::find(&copy.object, bytes).is_some()))
+                .find_map(|copy| {
+                    let elf = Elf::parse(&copy.object).ok()?;
+                    let mut checker = Checker {
+                        judged,
+                        side,
+                        addresses: &addresses[side],
+                        symbols: elf.symbols(SHT_SYMTAB).ok()?,
+                        elf: &elf,
+                        vouched: vec![index],
+                    };
+                    checker
+                        .check(
+                            copy.section,
+                            copy.range.clone(),
+                            judged.changes[index].ranges[side].clone(),
+                            0,
+                        )
+                        .map(|()| (copy.object.clone(), checker.vouched))
+                })
         };
         let found: Vec<_> = copies
             .par_iter()

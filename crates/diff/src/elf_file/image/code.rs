@@ -26,6 +26,9 @@ impl Image {
         }
         let named =
             |name: &str| self.areas.iter().find(|area| area.name == name).map(|area| area.range.start);
+        if self.machine == EM_ARM {
+            return named(".got").or_else(|| named(".got.plt"));
+        }
         named(".got.plt").or_else(|| elf.dynamic().ok()??.get(DT_PLTGOT)).or_else(|| named(".got"))
     }
 }
@@ -65,6 +68,8 @@ pub(super) fn find(
         .iter()
         .filter(|reference| reference.kind == Kind::Address && !image.is_relocatable)
         .map(|reference| reference.target);
+    // The labels of a computed `goto` lack the Thumb bit.
+    let pointed_at = pointed_at.filter(|target| image.machine != EM_ARM || target & 1 != 0);
     let dynamic = elf.dynamic().ok().flatten().unwrap_or_default();
     let started = [
         dynamic.get(DT_INIT),

@@ -7,6 +7,9 @@ use elf::{EM_386, EM_ARM, Elf, SHF_WRITE};
 /// How far from its jump a case can be, where the function's bounds are not known.
 const LOOSE_REACH: u64 = 64 << 10;
 
+/// A table has one user, but pointers just past other data may lead to it too.
+const USER_LIMIT: usize = 8;
+
 pub(super) fn find(image: &Image, elf: &Elf<'_>) -> Vec<Reference> {
     let mut found = Vec::new();
     if image.is_relocatable {
@@ -54,23 +57,28 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>) -> Vec<Reference> {
             .map(|index| (image.references[index].target, image.references[index].at))
             .collect();
         tables.sort_unstable();
-        for users in tables.chunk_by(|a, b| a.0 == b.0) {
-            let (table, user) = users[0];
-            found.extend(
-                from_got
-                    .into_iter()
-                    .chain([table])
-                    .map(|base| jump_table(image, table, base, user))
-                    .find(|entries| !entries.is_empty())
-                    .unwrap_or_default(),
-            );
+        let mut next_table = u64::MAX;
+        for users in tables.chunk_by(|a, b| a.0 == b.0).rev() {
+            let table = users[0].0;
+            let readings = users
+                .iter()
+                .take(USER_LIMIT)
+                .flat_map(|&(_, user)| from_got.into_iter().chain([table]).map(move |base| (base, user)));
+            if let Some(entries) = readings
+                .map(|(base, user)| jump_table(image, table..next_table, base, user))
+                .find(|entries| !entries.is_empty())
+            {
+                found.extend(entries);
+                next_table = table;
+            }
         }
     }
     found
 }
 
 /// The entries of a table of offsets from `base` to the cases of a `switch`, which the code at `user` reads.
-fn jump_table(image: &Image, table: u64, base: u64, user: u64) -> Vec<Reference> {
+fn jump_table(image: &Image, room: std::ops::Range<u64>, base: u64, user: u64) -> Vec<Reference> {
+    let table = room.start;
     let Some(area) = image.area(table).filter(|area| area.role == Role::Data && !area.has(SHF_WRITE)) else {
         return Vec::new();
     };
@@ -83,7 +91,7 @@ fn jump_table(image: &Image, table: u64, base: u64, user: u64) -> Vec<Reference>
     let next_piece = image.pieces.get(image.piece_after(table)).map_or(u64::MAX, |piece| piece.range.start);
     let mut reader = image.encoding.reader(image.bytes_from(table));
     let (mut entries, mut has_own_case) = (Vec::new(), false);
-    for at in (table..area.range.end.min(next_cut).min(next_piece)).step_by(4) {
+    for at in (table..area.range.end.min(room.end).min(next_piece)).step_by(4) {
         let Some(target) =
             reader.i32().map(|offset| base.wrapping_add_signed(offset.into()) & image.encoding.word_mask())
         else {
@@ -101,11 +109,17 @@ fn jump_table(image: &Image, table: u64, base: u64, user: u64) -> Vec<Reference>
         {
             break;
         }
-        if image.area(target).or(image.area(target.wrapping_sub(1))).is_none_or(|area| !area.is_code()) {
+        if at >= next_cut && !is_own
+            || image.area(target).or(image.area(target.wrapping_sub(1))).is_none_or(|area| !area.is_code())
+        {
             break;
         }
         has_own_case |= is_own;
-        entries.push(Reference::new(at, 4, Kind::Branch, u32::from(base == table), target));
+        // Numbers can look like such offsets.
+        entries.push(Reference {
+            is_certain: false,
+            ..Reference::new(at, 4, Kind::Branch, u32::from(base == table), target)
+        });
     }
     if has_own_case { entries } else { Vec::new() }
 }

@@ -190,7 +190,14 @@ impl Image {
         hasher.write(self.bytes(piece.area as usize, position..piece.range.end));
         let area = &self.areas[piece.area as usize];
         let size = if area.bytes.is_empty() { piece.range.end - piece.range.start } else { 0 };
-        (size, piece.sort, &area.name, self.unwind.key_at(piece.range.start)).hash(&mut hasher);
+        (
+            size,
+            piece.sort,
+            &area.name,
+            (piece.sort == Sort::Function)
+                .then(|| self.unwind.content_at(piece.range.start).map(|content| content.key)),
+        )
+            .hash(&mut hasher);
         hasher.finish()
     }
 

@@ -44,15 +44,22 @@ pub(crate) struct Unwind {
     pub frame_index: Vec<(u64, u64)>,
     /// Arm's index. Each item holds up to the next.
     pub arm_index: Vec<(u64, Content)>,
-    keys: HashMap<u64, u64>,
+    /// What `.eh_frame` says of each function.
+    contents: HashMap<u64, Content>,
     targets: Vec<u64>,
     /// The exception tables that have been read, by address.
     tables: HashMap<u64, Content>,
 }
 
 impl Unwind {
-    pub(super) fn key_at(&self, function: u64) -> Option<u64> {
-        self.keys.get(&function).copied()
+    /// The rules for the function that starts at `function`.
+    pub fn content_at(&self, function: u64) -> Option<&Content> {
+        let indexed = || {
+            self.arm_index[..self.arm_index.partition_point(|&(start, _)| start <= function)]
+                .last()
+                .map(|(_, content)| content)
+        };
+        self.contents.get(&function).or_else(indexed)
     }
 
     /// The types and routines that exception tables refer to.
@@ -156,7 +163,7 @@ impl Reader<'_> {
                     .functions
                     .extend((!function.is_empty()).then(|| Function { range: function.clone(), is_part }));
                 self.unwind.frame_index.push((function.start, frames.address + range.start as u64));
-                self.unwind.keys.insert(function.start, content.key);
+                self.unwind.contents.insert(function.start, content.clone());
             }
             let copied = if self.image.is_elastic() {
                 0..0
@@ -277,7 +284,7 @@ impl Reader<'_> {
             let copied = if image.is_elastic() {
                 0..0
             } else {
-                offset(address)..offset(address) + table.actions_start
+                offset(address)..offset(address) + table.types_range.start
             };
             let range = offset(start.max(area.range.start))..offset(address) + table.size;
             self.unwind.entries.push(Entry {

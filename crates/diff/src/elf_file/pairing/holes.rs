@@ -187,7 +187,11 @@ impl Pairer<'_> {
             let matched = self.advance(&ranges);
             let (finished, length) = (self.finished_sides(&ranges, &matched), matched.ends[side] - start);
             let is_convincing = length > 0
-                && if is_careful { finished == 2 } else { finished > 0 || length >= SHORTEST_MATCH };
+                && if is_careful {
+                    finished == 2
+                } else {
+                    finished > 0 || length >= SHORTEST_MATCH || self.holds_string(starts[0], &matched)
+                };
             is_convincing.then_some(((finished, length), starts, matched))
         };
         let mut attempts: Vec<_> = candidates.iter().take(CANDIDATE_LIMIT).filter_map(attempt).collect();

@@ -6,6 +6,7 @@
 mod holes;
 mod pieces;
 mod runs;
+mod twins;
 
 pub(super) use holes::{Hole, holes};
 
@@ -15,7 +16,9 @@ use super::{
     map::{Map, Relation},
 };
 use crate::Both;
+use foldhash::HashMap;
 use std::{collections::VecDeque, ops::Range};
+use twins::Likeness;
 
 /// Each step is repeated until it finds nothing, but no more often than this.
 const ROUND_LIMIT: usize = 24;
@@ -30,72 +33,87 @@ struct Pairer<'a> {
     doubtful: VecDeque<Anchor>,
     /// Anchors whose bytes did not go together all the way.
     partial: Vec<Anchor>,
-    /// Anchors in zeros, which go together wherever they are.
-    blank: Vec<Anchor>,
+    /// Anchors in zeros, which go together wherever they are, and whether each is doubtful.
+    blank: Vec<(bool, Anchor)>,
+    /// Where the first anchor that is still waiting at each address leads.
+    awaited: Both<HashMap<u64, u64>>,
+    /// Whether the anchor at hand is a doubtful one.
+    is_doubtful: bool,
+    /// Whether a reference has led to the bytes at hand.
+    is_anchored: bool,
     /// Anchors in pieces that differ.
     unlike: Vec<Both<usize>>,
     /// How many pairs have been made.
     made: usize,
 }
 
+type Step = fn(&mut Pairer<'_>);
+
+const UNIQUE: &[Step] = &[
+    |it| it.pair_unique(Likeness::Content),
+    |it| it.pair_unique(Likeness::Targets),
+    |it| it.pair_unique(Likeness::TargetsAndSources),
+];
+const BY_CONTENT: &[Step] =
+    &[|it| it.extend_runs(false), |it| it.accept_partial(), |it| it.match_holes(true)];
+const DOUBTFUL: &[Step] = &[|it| it.follow(true)];
+const UNLIKE: &[Step] = &[|it| it.accept_unlike()];
+const TWINS: &[Step] = &[
+    |it| it.pair_twins(Likeness::TargetsAndSources),
+    |it| it.match_holes(false),
+    |it| it.pair_twins(Likeness::Targets),
+    |it| it.pair_twins(Likeness::Content),
+];
+const ZEROS: &[Step] = &[|it| it.accept_blank(), |it| it.extend_runs(true)];
+const CHANGED: &[Step] = &[|it| it.accept_unlike_runs(), |it| it.pair_by_position()];
+
 pub(super) fn pair(map: &mut Map) {
-    let (sure, doubtful, partial, blank, unlike) = Default::default();
-    let mut pairer = Pairer { map, sure, doubtful, partial, blank, unlike, made: 0 };
+    let (sure, doubtful, partial, blank, awaited, unlike) = Default::default();
+    let mut pairer = Pairer {
+        map,
+        sure,
+        doubtful,
+        partial,
+        blank,
+        awaited,
+        is_doubtful: false,
+        is_anchored: false,
+        unlike,
+        made: 0,
+    };
     pairer.pair_by_name();
-    pairer.settle(&[|it| it.pair_unique(), |it| it.pair_neighbours()]);
-    let by_content: [fn(&mut Pairer<'_>); 5] = [
-        |it| it.pair_unique(),
-        |it| it.pair_neighbours(),
-        |it| it.extend_runs(false),
-        |it| it.accept_partial(),
-        |it| it.match_holes(true),
-    ];
-    pairer.settle(&by_content);
-    pairer.settle(&[&[(|it| it.accept_unlike()) as fn(&mut Pairer<'_>)], &by_content[..]].concat());
-    pairer.settle(
-        &[&by_content[..], &[|it| it.pair_twins(), |it| it.match_holes(false), |it| it.accept_unlike()]]
-            .concat(),
-    );
-    pairer.accept_blank();
-    pairer.settle(&[
-        |it| it.extend_runs(true),
-        |it| it.match_holes(false),
-        |it| it.pair_twins(),
-        |it| it.accept_blank(),
-    ]);
-    pairer.settle(&[
-        |it| it.accept_unlike(),
-        |it| it.accept_unlike_runs(),
-        |it| it.accept_blank(),
-        |it| it.pair_by_position(),
-        |it| it.extend_runs(true),
-    ]);
+    pairer.settle(&[UNIQUE]);
+    pairer.settle(&[DOUBTFUL, BY_CONTENT, UNIQUE, UNLIKE]);
+    pairer.settle(&[TWINS, DOUBTFUL, BY_CONTENT, UNLIKE]);
+    pairer.settle(&[ZEROS, DOUBTFUL, TWINS]);
+    pairer.settle(&[UNLIKE, CHANGED, DOUBTFUL, ZEROS, TWINS]);
 }
 
-impl<'a> Pairer<'a> {
-    /// Runs the first of `steps` that finds something, follows its references, and starts again.
-    fn settle(&mut self, steps: &[fn(&mut Pairer<'_>)]) {
+impl Pairer<'_> {
+    /// Repeats the steps, following the references of each new pair, until none finds anything.
+    fn settle(&mut self, steps: &[&[Step]]) {
         self.follow(false);
-        for round in 0..ROUND_LIMIT {
+        let steps = steps.concat();
+        let mut idle = 0;
+        for step in steps.iter().cycle().take(ROUND_LIMIT * steps.len()) {
             let before = self.made;
-            for step in steps {
-                step(self);
-                self.follow(false);
-                if self.made > before && round < ROUND_LIMIT / 2 {
-                    break;
-                }
-            }
-            self.follow(true);
-            if self.made == before {
+            step(self);
+            self.follow(false);
+            idle = if self.made > before { 0 } else { idle + 1 };
+            if idle == steps.len() {
                 break;
             }
         }
     }
 
     fn follow(&mut self, with_doubtful: bool) {
-        while let Some(anchor) =
-            self.sure.pop_front().or_else(|| self.doubtful.pop_front_if(|_| with_doubtful))
-        {
+        loop {
+            self.is_doubtful = self.sure.is_empty();
+            let Some(anchor) =
+                self.sure.pop_front().or_else(|| self.doubtful.pop_front_if(|_| with_doubtful))
+            else {
+                return;
+            };
             match [0, 1].map(|side| self.map.images[side].piece_at(anchor[side])) {
                 [Some(first), Some(second)] => self.try_pieces([first, second]),
                 [None, None] => {

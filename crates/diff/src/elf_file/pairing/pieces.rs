@@ -12,11 +12,8 @@ use crate::{
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-/// No more equal pieces than this are tried for each one.
-const TWIN_LIMIT: usize = 512;
-
 impl Pairer<'_> {
-    fn is_free(&self, side: usize, piece: usize) -> bool {
+    pub(super) fn is_free(&self, side: usize, piece: usize) -> bool {
         self.map.partners[side].get(piece) == Some(&NONE)
             && self.map.images[side].pieces[piece].sort != Sort::Veneer
     }
@@ -36,9 +33,11 @@ impl Pairer<'_> {
     }
 
     /// The match of two pieces whose references do not contradict the pairs made so far.
-    fn compatible(&self, pieces: Both<usize>) -> Option<Matched> {
-        whole(&self.map.images, &self.map.ranges(pieces), |pair| {
-            self.map.relation(pair) != Relation::Conflict || self.map.agree(pair)
+    pub(super) fn compatible(&self, pieces: Both<usize>) -> Option<Matched> {
+        whole(&self.map.images, &self.map.ranges(pieces), |pair| match self.map.relation(pair) {
+            Relation::Agree => true,
+            Relation::Open => self.is_awaited(pair),
+            Relation::Conflict => self.map.agree(pair),
         })
     }
 
@@ -96,102 +95,6 @@ impl Pairer<'_> {
             Some(matched) => self.commit_pieces(pieces, Some(matched)),
             None if is_slot => {}
             None => self.unlike.push(pieces),
-        }
-    }
-
-    /// The pieces that have no partner yet, in groups of equal content.
-    fn free_groups(&self) -> Vec<Both<Vec<usize>>> {
-        let (mut groups, mut numbers) = (Vec::<Both<Vec<usize>>>::new(), HashMap::default());
-        for side in 0..2 {
-            for (index, piece) in self.map.images[side]
-                .pieces
-                .iter()
-                .enumerate()
-                .filter(|&(index, _)| self.is_free(side, index))
-            {
-                let number = *numbers.entry(piece.key).or_insert(groups.len());
-                groups.resize_with(groups.len().max(number + 1), Default::default);
-                groups[number][side].push(index);
-            }
-        }
-        groups
-    }
-
-    pub(super) fn pair_unique(&mut self) {
-        for group in self.free_groups() {
-            if let [&[first], &[second]] = [&group[0][..], &group[1][..]] {
-                self.try_pieces([first, second]);
-            }
-        }
-    }
-
-    /// What came from one object stays together.
-    pub(super) fn pair_neighbours(&mut self) {
-        let count = self.map.images[0].pieces.len();
-        let forward = (0..count).map(|piece| (piece, 1));
-        for (piece, step) in forward.chain((0..count).rev().map(|piece| (piece, -1))) {
-            let Some(partner) = self.map.partner(0, piece) else { continue };
-            let next = [piece, partner].map(|piece| piece.wrapping_add_signed(step));
-            let key = |side: usize| self.map.images[side].pieces[next[side]].key;
-            let keeps_order = |side: usize| {
-                !self.map.images[side].pieces[next[side]].is_weak
-                    && self.map.images[side].pieces[next[side]].sort != Sort::Slot
-            };
-            // Zeros are alike by chance, so they wait for a reference.
-            let has_bytes = || !self.map.images[0].is_padding(self.map.ranges(next)[0].clone());
-            if self.can_pair(next)
-                && key(0) == key(1)
-                && keeps_order(0)
-                && has_bytes()
-                && let Some(matched) = self.compatible(next)
-            {
-                self.commit_pieces(next, Some(matched));
-            }
-        }
-    }
-
-    /// Pairs equal pieces that nothing leads to: first those that others refer to least, since they decide for the rest.
-    pub(super) fn pair_twins(&mut self) {
-        let image = &self.map.images[0];
-        let mut is_referred_to = vec![false; image.pieces.len()];
-        for (reference, &piece) in image
-            .references
-            .iter()
-            .zip(&image.target_pieces)
-            .filter(|&(_, &piece)| piece != NONE && self.is_free(0, piece as usize))
-        {
-            let is_outside = !image.pieces[piece as usize].range.contains(&reference.at);
-            is_referred_to[piece as usize] |=
-                is_outside && image.area(reference.at).is_some_and(|area| !area.is_call_list());
-        }
-        let mut groups = self.free_groups();
-        for waits in [false, true] {
-            for [firsts, seconds] in &mut groups {
-                for &first in firsts.iter().filter(|&&first| is_referred_to[first] == waits) {
-                    if !self.is_free(0, first) {
-                        continue;
-                    }
-                    let taken = seconds.iter().take_while(|&&second| !self.is_free(1, second)).count();
-                    seconds.drain(..taken);
-                    let name = |side: usize, piece: usize| {
-                        self.map.images[side].pieces[piece]
-                            .symbol
-                            .map(|symbol| self.map.images[side].symbols[symbol as usize].key)
-                    };
-                    let free = seconds.iter().copied().filter(|&second| self.is_free(1, second));
-                    let mut candidates = free
-                        .clone()
-                        .filter(|&second| name(0, first) == name(1, second))
-                        .take(TWIN_LIMIT)
-                        .chain(free.take(TWIN_LIMIT));
-                    if let Some((second, matched)) =
-                        candidates.find_map(|second| Some((second, self.compatible([first, second])?)))
-                    {
-                        self.commit_pieces([first, second], Some(matched));
-                        self.follow(true);
-                    }
-                }
-            }
         }
     }
 

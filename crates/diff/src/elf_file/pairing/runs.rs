@@ -17,6 +17,8 @@ use std::ops::Range;
 const NEIGHBOURHOOD: u64 = 4 << 10;
 /// Fewer printable bytes than this are more likely numbers than text.
 const SHORTEST_TEXT: usize = 4;
+/// How many pointers deep two targets are looked at.
+const LOOKAHEAD: usize = 2;
 
 impl Pairer<'_> {
     /// From `address` to the next piece, run or end of its area; empty if it is taken.
@@ -46,6 +48,34 @@ impl Pairer<'_> {
             .then_some(ranges)
     }
 
+    /// Whether no waiting anchor contradicts two references.
+    pub(super) fn is_awaited(&self, pair: Both<usize>) -> bool {
+        let targets = self.map.references(pair).map(|reference| reference.target);
+        (0..2).all(|side| {
+            self.awaited[side].get(&targets[side]).is_none_or(|&other| other == targets[1 - side])
+        })
+    }
+
+    /// Whether what two pointers lead to begins alike. One pointer looks like any other, so this tells where a table ends.
+    fn look_alike(&self, pair: Both<usize>, depth: usize) -> bool {
+        let (images, targets) =
+            (&self.map.images, self.map.references(pair).map(|reference| reference.target));
+        let strings = [0, 1]
+            .map(|side| images[side].string_at(targets[side]).filter(|text| text.len() >= SHORTEST_TEXT));
+        if let [Some(first), Some(second)] = strings {
+            return first == second || first.starts_with(b"/") && second.starts_with(b"/");
+        }
+        if depth == 0 || images[0].area(targets[0]).is_none_or(|area| area.role != Role::Data) {
+            return true;
+        }
+        let word = images[0].encoding.word_size() as u64;
+        let ranges =
+            [0, 1].map(|side| self.until_cut(side, targets[side]..targets[side].saturating_add(2 * word)));
+        let is_alike =
+            |pair: Both<usize>| self.map.relation(pair) != Relation::Open || self.look_alike(pair, depth - 1);
+        lockstep(images, &ranges, |_| true).pairs.into_iter().all(is_alike)
+    }
+
     /// Goes as far as bytes and references allow, but never stops inside a string or an instruction.
     pub(super) fn advance(&self, ranges: &Both<Range<u64>>) -> Matched {
         let (map, image) = (&*self.map, &self.map.images[0]);
@@ -59,8 +89,13 @@ impl Pairer<'_> {
                     .place_of(reference)
                     .is_some_and(|target| image.area(target).is_none_or(|area| area.role == Role::Data))
         };
-        let mut matched = lockstep(&map.images, ranges, |pair| {
-            map.relation(pair) != Relation::Conflict || may_be_biased(pair) || map.agree(pair)
+        let mut matched = lockstep(&map.images, ranges, |pair| match map.relation(pair) {
+            Relation::Agree => true,
+            Relation::Open => {
+                (self.is_awaited(pair) || self.is_anchored)
+                    && (role != Some(Role::Data) || self.look_alike(pair, LOOKAHEAD))
+            }
+            Relation::Conflict => may_be_biased(pair) || map.agree(pair),
         });
         if (0..2).all(|side| matched.ends[side] < ranges[side].end) {
             let plain_from =
@@ -100,6 +135,13 @@ impl Pairer<'_> {
         (0..2).filter(|&side| self.map.images[side].is_padding(matched.ends[side]..ranges[side].end)).count()
     }
 
+    /// Whether a match holds a whole string, which no chance would give.
+    pub(super) fn holds_string(&self, start: u64, matched: &Matched) -> bool {
+        self.map.images[0]
+            .string_at(start)
+            .is_some_and(|text| text.len() >= SHORTEST_TEXT && start + (text.len() as u64) < matched.ends[0])
+    }
+
     fn is_blank(&self, start: u64, matched: &Matched) -> bool {
         self.map.images[0].is_padding(start..matched.ends[0])
     }
@@ -107,10 +149,15 @@ impl Pairer<'_> {
     pub(super) fn try_run(&mut self, anchor: Anchor) {
         let Some(free) = self.free_stretches(anchor) else { return };
         let ranges = [0, 1].map(|side| self.until_cut(side, free[side].clone()));
+        self.is_anchored = true;
         let matched = self.advance(&ranges);
+        self.is_anchored = false;
         let is_in_code = self.map.images[0].area(anchor[0]).is_some_and(|area| area.is_code());
         if matched.ends[0] > anchor[0] && self.is_blank(anchor[0], &matched) && !is_in_code {
-            self.blank.push(anchor);
+            self.blank.push((self.is_doubtful, anchor));
+            if (0..2).all(|side| !self.awaited[side].contains_key(&anchor[side])) {
+                (0..2).for_each(|side| _ = self.awaited[side].insert(anchor[side], anchor[1 - side]));
+            }
         } else if self.finished_sides(&ranges, &matched) == 2 {
             self.commit_run(anchor, &matched);
         } else {
@@ -142,24 +189,26 @@ impl Pairer<'_> {
     /// An anchor with a neighbour of the same shift may point just outside that neighbour, so the lone ones go first.
     pub(super) fn accept_blank(&mut self) {
         let mut anchors = std::mem::take(&mut self.blank);
-        anchors.sort_unstable();
-        anchors.dedup();
+        anchors.sort_unstable_by_key(|&(is_doubtful, anchor)| (anchor, is_doubtful));
+        anchors.dedup_by_key(|&mut (_, anchor)| anchor);
         let mut by_shift: HashMap<u64, Vec<u64>> = HashMap::default();
-        anchors.iter().for_each(|anchor| {
+        anchors.iter().for_each(|(_, anchor)| {
             by_shift.entry(anchor[1].wrapping_sub(anchor[0])).or_default().push(anchor[0])
         });
-        anchors.sort_by_cached_key(|anchor| {
+        anchors.sort_by_cached_key(|(is_doubtful, anchor)| {
             let peers = &by_shift[&anchor[1].wrapping_sub(anchor[0])];
             let place = peers.partition_point(|&peer| peer < anchor[0]);
             let is_near =
                 |index: usize| peers.get(index).is_some_and(|peer| peer.abs_diff(anchor[0]) <= NEIGHBOURHOOD);
-            match (is_near(place.wrapping_sub(1)) || self.map.corresponds(*anchor), is_near(place + 1)) {
-                (false, false) | (true, true) => 0,
-                (false, true) => 1,
-                (true, false) => 2,
-            }
+            let rank =
+                match (is_near(place.wrapping_sub(1)) || self.map.corresponds(*anchor), is_near(place + 1)) {
+                    (false, false) | (true, true) => 0,
+                    (false, true) => 1,
+                    (true, false) => 2,
+                };
+            (*is_doubtful, rank)
         });
-        for anchor in anchors {
+        for (_, anchor) in anchors {
             if let Some(free) = self.free_stretches(anchor) {
                 let matched = self.advance(&[0, 1].map(|side| self.until_cut(side, free[side].clone())));
                 self.commit_run(anchor, &matched);

@@ -22,12 +22,6 @@ fn canonical(map: &Map, side: usize, content: &Content) -> u64 {
     content.addresses.iter().fold(content.key, |so_far, &address| key((so_far, map.canonical(side, address))))
 }
 
-fn correspond(map: &Map, [first, second]: Both<&Content>) -> bool {
-    first.key == second.key
-        && first.addresses.len() == second.addresses.len()
-        && first.addresses.iter().zip(&second.addresses).all(|(&a, &b)| map.corresponds([a, b]))
-}
-
 /// The cause of a difference in the unwind rules of `function`. For a proven copy, `copied` must be in its object too.
 fn blame(judged: &Judged, side: usize, function: u64, copied: &[u8]) -> Option<Kind> {
     let index = judged.change_at(side, function)?;
@@ -87,7 +81,7 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     }
     unmatched.pair(
         |side, row| Some(entries[side][row].content.key),
-        |pair| correspond(map, [0, 1].map(|side| &entries[side][pair[side]].content)),
+        |pair| map.unwind_corresponds([0, 1].map(|side| &entries[side][pair[side]].content)),
     );
     let is_live = |side: usize, row: usize| {
         entries[side][row]
@@ -120,29 +114,29 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         entries[side][row].is_shared && used[side].contains(&(entries[side][row].range.start as u64))
     });
 
+    // So has an exception table with its function's entry; the linker may keep more copies of it.
+    let is_table = !sections.name().ends_with("_frame");
+    let keys: Both<foldhash::HashSet<u64>> = [0, 1].map(|side| {
+        entries[side].iter().filter(|_| is_table).map(|entry| canonical(map, side, &entry.content)).collect()
+    });
+    unmatched.excuse(|side, row| keys[1 - side].contains(&canonical(map, side, &entries[side][row].content)));
+
     let mut node = Node { ledger: unmatched.ledger, ..Node::default() };
     let mut listed: Both<String> = Default::default();
-    let weakest = judged
-        .changes
-        .iter()
-        .map(|change| change.kind)
-        .filter(|&kind| crate::elf_file::blame::is_weak(kind))
-        .max();
+    let has_weak_functions = map.images[0].pieces.iter().any(|piece| piece.is_weak);
     for (side, &row) in (0..2).flat_map(|side| unmatched.left[side].iter().map(move |row| (side, row))) {
         let (entry, image) = (entries[side][row], &map.images[side]);
         let copied = data[side].get(entry.copied.clone()).unwrap_or_default();
         let function = entry.function.filter(|_| is_live(side, row));
         // The table of a discarded copy stays or goes, depending on the section that it was in.
         let discarded = || {
-            weakest.filter(|&kind| {
-                kind == Kind::WeakCode
-                    || judged
-                        .proofs
-                        .sources
-                        .values()
-                        .flatten()
-                        .any(|object| memchr::memmem::find(object, copied).is_some())
-            })
+            let is_in_inputs = || {
+                (files.inputs)().iter().any(|objects| {
+                    objects.iter().any(|object| memchr::memmem::find(object, copied).is_some())
+                })
+            };
+            (has_weak_functions && !entry.is_shared)
+                .then(|| if is_in_inputs() { Kind::WeakCopy } else { Kind::WeakCode })
         };
         let finding = match function.map_or_else(discarded, |function| blame(judged, side, function, copied))
         {
@@ -258,7 +252,7 @@ pub(super) fn compare_arm_index(sections: &Sections<'_>) -> Option<Node> {
     {
         if map
             .translate(0, first)
-            .is_none_or(|second| correspond(map, [holding(0, first), holding(1, second)]))
+            .is_none_or(|second| map.unwind_corresponds([holding(0, first), holding(1, second)]))
         {
             continue;
         }

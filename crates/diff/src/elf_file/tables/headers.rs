@@ -94,8 +94,23 @@ fn spans_alike(files: &Files<'_>, segments: Both<&Segment>) -> bool {
             segments[side].kind == PT_PHDR && sizes(segments[side]) == (tables[side], tables[side])
         });
         let places = |segment: &Segment| (segment.offset, segment.address, segment.physical_address);
+        let is_section = |side: usize| {
+            files
+                .elf(side)
+                .sections
+                .iter()
+                .find(|section| {
+                    (section.offset, section.size) == (segments[side].offset, segments[side].file_size)
+                })
+                .map(|section| section.kind)
+        };
+        let is_unloaded_section = is_section(0).is_some()
+            && is_section(0) == is_section(1)
+            && (segments[0].address, segments[0].memory_size)
+                == (segments[1].address, segments[1].memory_size);
         // A debug file keeps the segments of sections that it has emptied.
         return !files.holds_code
+            || is_unloaded_section
             || held.iter().all(Vec::is_empty)
                 && places(segments[0]) == places(segments[1])
                 && (is_table || sizes(segments[0]) == sizes(segments[1]));

@@ -36,6 +36,8 @@ pub(super) struct Files<'a> {
     pub separate: Option<&'a Both<Blob>>,
     /// Whether the map was made from these files, not from those that they describe.
     pub holds_code: bool,
+    /// The linker's input objects, which are read when they are first wanted.
+    pub inputs: &'a (dyn Fn() -> Vec<&'a [Blob]> + Sync),
     /// The sections that are compared as DWARF.
     pub in_dwarf: &'a [Both<usize>],
 }

@@ -90,7 +90,25 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     let mut unmatched = Unmatched::new([sections.data(0), sections.data(1)], rows);
     let of = |pair: Both<usize>| [&entries[0][pair[0]], &entries[1][pair[1]]];
     let is_same_place = |pair: Both<usize>| match of(pair).map(|entry| (entry.address, entry.symbol.value)) {
+        // A symbol without a size may mark the start of its section, whatever comes first there.
+        _ if of(pair).iter().all(|entry| {
+            entry.symbol.size == 0
+                && entry.symbol.kind() != STT_FUNC
+                && entry.section.is_some_and(|section| section.address == entry.symbol.value)
+        }) =>
+        {
+            true
+        }
         [(Some(first), _), (Some(second), _)] => map.corresponds([first, second]),
+        // Some linkers make the symbols for their own tables absolute.
+        [(None, first), (None, second)]
+            if of(pair)[0].name.starts_with(b"_")
+                && map.images[0]
+                    .area(first)
+                    .is_some_and(|area| area.role != Role::Code && area.role != Role::Data) =>
+        {
+            map.corresponds([first, second])
+        }
         [(first, value), (second, other)] => first == second && value == other,
     };
     // The size of a piece has been compared with its content.
@@ -223,7 +241,11 @@ fn is_linkers_mark(image: &Image, entry: &Entry<'_>, is_paired: impl Fn(u64) -> 
         .any(|prefix| entry.name.starts_with(prefix));
     piece.is_some_and(|piece| piece.sort == Sort::Veneer)
         || names_veneer && is_unused
-        || is_mark && (!is_in_code || is_unused || piece.is_none() && !is_paired(address))
+        || is_mark
+            && (!is_in_code
+                || entry.name.starts_with(b".L")
+                || is_unused
+                || piece.is_none() && !is_paired(address))
 }
 
 /// An undefined symbol comes and goes with the slot that needs it.
