@@ -50,7 +50,7 @@ impl<'a> Code<'a> {
     /// Fails if the machine's code cannot be decoded.
     pub fn new(elf: &'a Elf<'a>) -> Result<Self> {
         let setup = Architecture::of(elf).setup(elf, None)?;
-        let symbols = if has_marks(&setup) { index::placed_symbols(elf, 0) } else { Vec::new() };
+        let symbols = if has_marks(&setup) { index::placed_symbols(elf) } else { Vec::new() };
         Ok(Self::with_symbols(elf, setup, &symbols))
     }
 

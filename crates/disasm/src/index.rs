@@ -29,22 +29,20 @@ pub fn is_placed(entry: &Entry<'_>) -> bool {
         && (!matches!(entry.kind, STT_SECTION | STT_FILE) || names_table())
 }
 
-pub fn placed_symbols<'a>(elf: &Elf<'a>, shift: u64) -> Vec<Entry<'a>> {
+pub fn placed_symbols<'a>(elf: &Elf<'a>) -> Vec<Entry<'a>> {
     let Some((table, is_dynamic)) = best_table(elf) else { return Vec::new() };
     let mut symbols = Vec::with_capacity(table.len());
     symbols.extend(
-        (1..table.len())
-            .filter_map(|index| Entry::read(elf, &table, index, is_dynamic, shift))
-            .filter(is_placed),
+        (1..table.len()).filter_map(|index| Entry::read(elf, &table, index, is_dynamic)).filter(is_placed),
     );
     symbols
 }
 
 /// The symbols of the debug file `separate`, in the sections of `elf` that have the same names.
-pub fn separate_symbols<'a>(elf: &Elf<'_>, separate: &Elf<'a>, shift: u64) -> Vec<Entry<'a>> {
+pub fn separate_symbols<'a>(elf: &Elf<'_>, separate: &Elf<'a>) -> Vec<Entry<'a>> {
     let indexes: HashMap<_, _> =
         elf.sections.iter().map(|section| elf.section_name(section)).zip(0..).collect();
-    let mut symbols = placed_symbols(separate, shift);
+    let mut symbols = placed_symbols(separate);
     for symbol in symbols.iter_mut().filter(|symbol| symbol.home != Home::Absolute) {
         symbol.home =
             indexes.get(symbol.section_name(separate)).map_or(Home::Absolute, |&index| Home::Section(index));
@@ -52,18 +50,14 @@ pub fn separate_symbols<'a>(elf: &Elf<'_>, separate: &Elf<'a>, shift: u64) -> Ve
     symbols
 }
 
-pub fn plt_symbols<'a>(
-    elf: &Elf<'_>,
-    entries: &'a [PltEntry],
-    shift: u64,
-) -> impl Iterator<Item = Entry<'a>> {
+pub fn plt_symbols<'a>(elf: &Elf<'_>, entries: &'a [PltEntry]) -> impl Iterator<Item = Entry<'a>> {
     let table = elf.symbols(SHT_DYNSYM).ok();
     entries.iter().map(move |entry| {
         let target =
             table.as_ref().and_then(|table| table.get(entry.symbol as usize)).filter(|_| entry.symbol != 0);
         Entry {
             name: &entry.name,
-            address: entry.address.wrapping_add(shift),
+            address: entry.address,
             size: 0,
             home: Home::Section(entry.section as u32),
             origin: Origin::Synthetic,

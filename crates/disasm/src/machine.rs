@@ -6,10 +6,10 @@ use isa::{ArmProfile, Family, Machine, Setup};
 
 const TAG_CPU_NAME: u64 = 5;
 const TAG_CPU_ARCH: u64 = 6;
+const TAG_WMMX_ARCH: u64 = 11;
 const TAG_RISCV_ARCH: u64 = 5;
 const TAG_PRIVILEGED_MAJOR: u64 = 8;
 const TAG_PRIVILEGED_MINOR: u64 = 10;
-pub const ARM_FDPIC_ABI: u8 = 65;
 
 /// By the value of `Tag_CPU_arch`.
 const ARM_ARCHITECTURES: &str = "armv3m armv4 armv4t armv5t armv5te armv5tej armv6 armv6kz armv6t2 armv6k armv7 armv6-m \
@@ -37,7 +37,7 @@ pub fn format_name(elf: &Elf<'_>) -> String {
         EM_386 => "i386".into(),
         EM_X86_64 => "x86-64".into(),
         EM_AARCH64 => format!("{order}aarch64"),
-        EM_ARM => format!("{order}arm{}", if elf.header.os_abi == ARM_FDPIC_ABI { "-fdpic" } else { "" }),
+        EM_ARM => format!("{order}arm"),
         EM_RISCV => format!("{order}riscv"),
         EM_MIPS => format!(
             "{}trad{order}mips",
@@ -161,7 +161,11 @@ fn arm_architecture(elf: &Elf<'_>) -> &'static str {
     ) {
         (4, Some(b"IWMMXT2")) => "iwmmxt2",
         (4, Some(b"IWMMXT")) => "iwmmxt",
-        (4, Some(b"XSCALE")) => "xscale",
+        (4, Some(b"XSCALE")) => match of(TAG_WMMX_ARCH).and_then(|found| found.number) {
+            Some(1) => "iwmmxt",
+            Some(2) => "iwmmxt2",
+            _ => "xscale",
+        },
         (number, _) => ARM_ARCHITECTURES.split_whitespace().nth(number as usize).unwrap_or("arm"),
     }
 }

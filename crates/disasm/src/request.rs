@@ -81,7 +81,7 @@ pub struct Request {
     pub only: Vec<Vec<u8>>,
     pub start: Option<u64>,
     pub stop: Option<u64>,
-    /// Added to the address of each section.
+    /// Added to the address of each section. As with GNU, the symbols of a linked file stay where they are.
     pub shift: u64,
     pub wide: bool,
     pub special_symbols: bool,

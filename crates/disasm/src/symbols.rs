@@ -35,15 +35,8 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// `shift` is how far the sections of a linked file were moved.
     #[inline]
-    pub fn read(
-        elf: &Elf<'a>,
-        table: &SymbolTable<'a>,
-        index: usize,
-        is_dynamic: bool,
-        shift: u64,
-    ) -> Option<Self> {
+    pub fn read(elf: &Elf<'a>, table: &SymbolTable<'a>, index: usize, is_dynamic: bool) -> Option<Self> {
         let symbol = table.get(index)?;
         let seen = dump::nm::Entry::new(elf, table, index, &symbol);
         let home = match seen.section {
@@ -52,10 +45,9 @@ impl<'a> Entry<'a> {
             0 => Home::Absolute,
             section => Home::Section(section),
         };
-        let is_moved = matches!(home, Home::Section(_)) && !elf.is_relocatable();
         Some(Self {
             name: seen.name,
-            address: seen.value.wrapping_add(if is_moved { shift } else { 0 }),
+            address: seen.value,
             size: symbol.size,
             home,
             origin: if is_dynamic { Origin::Dynamic(index as u32) } else { Origin::Static },

@@ -106,8 +106,8 @@ impl<'a> Decoder<'a> {
         Some(())
     }
 
-    /// Passes over an instruction as [`Self::decode`] would, and returns its length. On machines that have
-    /// state this is many times faster, so that one pass can find where parallel decoding may start.
+    /// Passes over an instruction as [`Self::decode`] would, and returns its length. On Arm, AArch64 and
+    /// RISC-V this is many times faster, so that one pass can find where parallel decoding may start.
     #[inline]
     pub fn skip(
         &mut self,
@@ -123,6 +123,7 @@ impl<'a> Decoder<'a> {
                 self.state.arm.advance(range.start, word, mode == Mode::Thumb, features);
                 Some(arm::length(word, mode))
             }
+            (Engine::AArch64(_), Mode::Code) => (bytes.len() >= 4).then_some(4),
             (Engine::RiscV(features), Mode::Code) => {
                 let bytes = bytes.get(..riscv::length(bytes)?)?;
                 self.state.riscv.track(riscv::word_of(bytes), address, features, self.setup);

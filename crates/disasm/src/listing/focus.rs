@@ -16,7 +16,7 @@ pub fn find<'a>(file: &File<'a>, setup: &Setup, name: &[u8]) -> Option<Focus<'a>
     let (elf, request) = (file.elf, file.request);
     let (table, is_dynamic) = crate::index::best_table(elf)?;
     let lacks_marks = matches!(setup.machine, Machine::X86(_)) || is_dynamic && !setup.has_state();
-    let is_whole = request.start.is_none() && request.stop.is_none() && request.shift == 0;
+    let is_whole = request.start.is_none() && request.stop.is_none();
     (lacks_marks
         && is_whole
         && request.demangle.is_none()
@@ -49,7 +49,7 @@ pub fn find<'a>(file: &File<'a>, setup: &Setup, name: &[u8]) -> Option<Focus<'a>
         let first =
             Some(&mut lowest).filter(|best| best.first().is_none_or(|best| best.address >= symbol.value));
         for best in below.into_iter().chain(first) {
-            if let Some(entry) = Entry::read(elf, &table, index, is_dynamic, 0).filter(is_placed) {
+            if let Some(entry) = Entry::read(elf, &table, index, is_dynamic).filter(is_placed) {
                 best.retain(|other| other.address == entry.address);
                 best.push(entry);
             }

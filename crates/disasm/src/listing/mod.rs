@@ -77,18 +77,18 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
             out.warn(error);
         }
     }
-    let plt = arch::plt_entries(file.original);
+    let plt = arch::plt_entries(elf);
     let storage = Storage::default();
     let (mut symbols, targets) = match separate_file(file, &storage) {
-        Some(separate) => (index::separate_symbols(elf, &separate.elf, request.shift), None),
+        Some(separate) => (index::separate_symbols(elf, &separate.elf), None),
         None if let Some(focus) =
             options.symbol.as_ref().and_then(|name| focus::find(file, &setup, name)) =>
         {
             (focus.symbols, Some(focus.targets))
         }
-        None => (index::placed_symbols(elf, request.shift), None),
+        None => (index::placed_symbols(elf), None),
     };
-    symbols.extend(index::plt_symbols(elf, &plt, request.shift));
+    symbols.extend(index::plt_symbols(elf, &plt));
     let mut code = Code::with_symbols(elf, setup, &symbols);
     code.ignores_data_marks = options.everything;
     let index = Index::new(elf, &symbols);
@@ -234,7 +234,15 @@ impl<'a> Listing<'a> {
                 name == if demangles { demangler.symbol(label.name) } else { label.name }
             })
         };
-        let first = region.blocks.iter().position(&mut is_named).unwrap_or(region.blocks.len());
+        // The bytes before a section's first symbol are named after it too.
+        let is_inside = |block: &Block| {
+            label(block).is_some_and(|label| label.address <= region.address(block.range.start))
+        };
+        let first = region
+            .blocks
+            .iter()
+            .position(|block| is_inside(block) && is_named(block))
+            .unwrap_or(region.blocks.len());
         region.blocks.drain(..first);
         let Some(found) = region.blocks.first().and_then(label) else { return };
         let start = region.blocks[0].range.start;

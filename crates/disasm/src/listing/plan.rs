@@ -2,11 +2,12 @@
 
 use super::{Block, Listing, Region};
 use crate::code::Cursor;
+use isa::Machine;
 use std::ops::Range;
 
 /// Bytes of code for one job. Their text is about twenty times as large.
 const JOB_SIZE: usize = 16 << 10;
-const LONGEST_INSTRUCTION: usize = 15;
+const LONGEST_INSTRUCTION: usize = 22;
 /// A run of zeros this long is left out, and so is a shorter one than `SHORT_PADDING` that ends a block.
 const LONG_PADDING: usize = 8;
 const SHORT_PADDING: usize = 3;
@@ -100,10 +101,12 @@ pub fn jobs(listing: &Listing<'_>, regions: &[Region<'_>]) -> Vec<Job> {
                     cut(&cursor, offset);
                     (last_cut, pending) = (offset, 0);
                 }
-                offset = if has_state {
-                    listing.step(&mut cursor, region, block, offset)
-                } else {
-                    boundary(listing, &mut cursor, region, block, offset + JOB_SIZE)
+                offset = match listing.code.setup.machine {
+                    _ if !has_state && block.range.len() <= JOB_SIZE => block.range.end,
+                    Machine::X86(_) | Machine::Other(..) => {
+                        boundary(listing, &mut cursor, region, block, offset + JOB_SIZE)
+                    }
+                    _ => listing.step(&mut cursor, region, block, offset),
                 };
             }
             pending += block.range.end - last_cut;
@@ -114,7 +117,7 @@ pub fn jobs(listing: &Listing<'_>, regions: &[Region<'_>]) -> Vec<Job> {
 }
 
 /// The start of some instruction after `from`, found without decoding what comes before. One begins at one of
-/// any 15 offsets in a row, so wherever the paths from all those offsets meet, the true path is too.
+/// any 22 offsets in a row, so wherever the paths from all those offsets meet, the true path is too.
 fn boundary(
     listing: &Listing<'_>,
     cursor: &mut Cursor<'_>,

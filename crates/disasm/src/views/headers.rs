@@ -40,12 +40,19 @@ pub fn file_header(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
         .sections
         .iter()
         .any(|section| matches!(section.kind, SHT_SYMTAB | SHT_DYNSYM) && section.size > 0);
+    let is_paged = |segment: &Segment| {
+        segment.kind != PT_LOAD || (segment.address ^ segment.offset).is_multiple_of(0x1000)
+    };
     let all = [
         (0x1, "HAS_RELOC", super::relocations::static_tables(elf).next().is_some()),
         (0x2, "EXEC_P", elf.header.kind == ET_EXEC),
         (0x10, "HAS_SYMS", has_symbols),
         (0x40, "DYNAMIC", elf.header.kind == ET_DYN),
-        (0x100, "D_PAGED", !elf.segments.is_empty() && elf.header.kind != ET_CORE),
+        (
+            0x100,
+            "D_PAGED",
+            !elf.segments.is_empty() && elf.header.kind != ET_CORE && elf.segments.iter().all(is_paged),
+        ),
     ];
     let (bits, names): (Vec<u32>, Vec<&str>) =
         all.iter().filter(|flag| flag.2).map(|flag| (flag.0, flag.1)).unzip();
@@ -159,6 +166,7 @@ fn flags(elf: &Elf<'_>, section: &Section, is_relocated: bool) -> String {
             "LINK_ONCE_SAME_SIZE",
             elf.machine() == EM_MIPS && matches!(section.kind, SHT_MIPS_REGINFO | SHT_MIPS_ABIFLAGS),
         ),
+        ("COMPRESSED", elf.compressed(section).is_ok_and(|found| found.is_some())),
     ];
     all.iter().filter(|flag| flag.1).map(|flag| flag.0).collect::<Vec<_>>().join(", ")
 }

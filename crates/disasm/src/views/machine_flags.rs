@@ -3,6 +3,8 @@
 use base::Text;
 use elf::*;
 
+const ARM_FDPIC_ABI: u8 = 65;
+
 pub fn describe(elf: &Elf<'_>, text: &mut Text) {
     let flags = elf.header.flags;
     let bracketed = |text: &mut Text, words: &[(u32, &str)]| {
@@ -48,11 +50,7 @@ pub fn describe(elf: &Elf<'_>, text: &mut Text) {
                 _ => _ = text.str(" <EABI version unrecognised>"),
             }
             bracketed(text, &[(1, "relocatable executable"), (0x20, "position independent")]);
-            text.str(if elf.header.os_abi == crate::machine::ARM_FDPIC_ABI {
-                " [FDPIC ABI supplement]"
-            } else {
-                ""
-            });
+            text.str(if elf.header.os_abi == ARM_FDPIC_ABI { " [FDPIC ABI supplement]" } else { "" });
         }
         EM_MIPS => {
             let abi = match flags >> 12 & 15 {

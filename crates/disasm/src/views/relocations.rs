@@ -84,7 +84,7 @@ impl<'a> Patches<'a> {
     /// `None` for the absolute symbol 0.
     pub fn symbol(&self, patch: &Patch) -> Option<Entry<'a>> {
         let index = Some(patch.symbol as usize).filter(|&index| index != 0)?;
-        Entry::read(self.file.elf, &self.symbols, index, self.is_dynamic, self.file.request.shift)
+        Entry::read(self.file.elf, &self.symbols, index, self.is_dynamic)
     }
 
     pub fn kind(&self, patch: &Patch) -> &'static str {

@@ -21,7 +21,7 @@ pub fn symbols(file: &File<'_>, kind: u32, out: &mut Output<'_>) -> Result<()> {
             let mut demangler = file.names.demangler();
             for index in rows.filter(|&index| index != 0) {
                 let (Some(entry), Some(symbol)) =
-                    (Entry::read(elf, &table, index, is_dynamic, file.request.shift), table.get(index))
+                    (Entry::read(elf, &table, index, is_dynamic), table.get(index))
                 else {
                     continue;
                 };

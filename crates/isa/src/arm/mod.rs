@@ -179,7 +179,10 @@ impl Context<'_> {
             let text = out.text.as_mut_vec();
             let end = text.iter().position(|byte| matches!(byte, b'.' | b'\t')).unwrap_or(text.len());
             if self.predication.condition.is_some() && self.word >> 26 >= 0x3b {
-                let is_half_precision = self.word & 0xfc00_0f00 == 0xec00_0900 && text[0] == b'v';
+                let is_half_precision = self.word & 0xfc00_0f00 == 0xec00_0900
+                    && text[0] == b'v'
+                    && !text.starts_with(b"vcvtb")
+                    && !text.starts_with(b"vcvtt");
                 self.notes.is_unpredictable |= is_half_precision
                     || NEVER_CONDITIONAL.split(' ').any(|name| text.starts_with(name.as_bytes()));
             }

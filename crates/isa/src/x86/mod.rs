@@ -86,7 +86,13 @@ impl<'a> Decoder<'a> {
         self.iced.set_ip(address.wrapping_add(skipped as u64));
         self.iced.decode_out(&mut self.decoded);
         if self.decoded.is_invalid() {
-            if self.iced.last_error() == DecoderError::NoMoreBytes && !matches!(opcode, 0x62 | 0xc4) {
+            // iced reads on past an opcode that means nothing, so running out of bytes proves little.
+            let is_valid_if_longer = || {
+                !self
+                    .probe(&[&bytes[skipped..bytes.len().min(LONGEST)], &[0; LONGEST]].concat(), 0)
+                    .is_invalid()
+            };
+            if self.iced.last_error() == DecoderError::NoMoreBytes && is_valid_if_longer() {
                 return Err(Truncated);
             }
             return self.unknown(bytes, address, prefixes);
