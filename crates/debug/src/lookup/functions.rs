@@ -82,6 +82,10 @@ impl Functions {
         Self { all, changes: innermost(extents) }
     }
 
+    pub fn extents(&self) -> impl Iterator<Item = Range<u64>> {
+        self.changes.windows(2).filter(|pair| pair[0].1.is_some()).map(|pair| pair[0].0..pair[1].0)
+    }
+
     pub fn at(&self, address: u64) -> Option<usize> {
         self.changes[..self.changes.partition_point(|change| change.0 <= address)]
             .last()?

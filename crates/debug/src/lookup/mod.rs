@@ -161,7 +161,12 @@ impl<'a> Lookup<'a> {
         self.map.get_or_init(|| {
             let (mut map, mut end) = (UnitMap::default(), 0);
             // `.debug_aranges` saves reading the units that it lists.
-            let tables = if self.elf.is_relocatable() { &[] } else { self.file.part(Part::Aranges, false) };
+            // On Arm, `extents` finds more than it lists.
+            let tables = if self.elf.is_relocatable() || self.elf.machine() == elf::EM_ARM {
+                &[]
+            } else {
+                self.file.part(Part::Aranges, false)
+            };
             let mut is_known: Vec<_> =
                 self.units.iter().map(|lazy| lazy.header.type_offset.is_some()).collect();
             for table in Contribution::all(self.file.reader(tables)).filter_map(AddressRanges::parse) {
@@ -203,6 +208,13 @@ impl<'a> Lookup<'a> {
             // Version 2 has no way to give more than one range.
             if found.is_empty() || unit.header.format.version == 2 {
                 found.extend(self.lines(index).extents().map(|range| (range, index, 0)));
+            }
+            // GNU's assembler leaves the Thumb bit in a function's bounds, which then reach past its unit's.
+            const ASSEMBLER: u64 = 0x8001;
+            if self.elf.machine() == elf::EM_ARM
+                && unit.root_attribute(DW_AT_language).is_some_and(|it| it.value == ASSEMBLER)
+            {
+                found.extend(self.functions(index).extents().map(|range| (range, index, 0)));
             }
         }
         found
