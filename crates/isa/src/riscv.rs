@@ -62,6 +62,8 @@ pub struct Features {
     table: u128,
     is_64: bool,
     registers: u128,
+    /// A bit for each `funct3` that is a load or store of one floating-point register.
+    float_widths: u32,
     floats_in_x: bool,
 }
 
@@ -105,6 +107,10 @@ impl Features {
             registers: REGISTERS.features(|name| names.contains(&name) || name == setup.privileged_version),
             table: TABLE.features(|name| names.contains(&name)),
             is_64,
+            float_widths: (1..)
+                .zip(["zfhmin", "f", "d", "q"])
+                .map(|(bit, name)| u32::from(names.contains(&name)) << bit)
+                .sum(),
             floats_in_x: names.contains(&"zfinx"),
         }
     }
@@ -151,7 +157,7 @@ impl Uppers {
         let short = i64::from(((word << 19 & 1 << 31) | (word << 24 & 31 << 26)) as i32 >> 26);
         // An alias such as `mv` shows no offset, and so no address.
         let shows_offset = immediate != 0 || setup.canonical;
-        let is_scalar = matches!(kind, 1..=4);
+        let is_scalar = features.float_widths >> kind & 1 != 0;
         let (base, offset, is_word) = match word & 0x7f {
             _ if word & 3 != 3 => match word & 0xe003 {
                 0x6001 if target != 2 && short != 0 => return self.set(target, (short << 12) as u64),

@@ -1,22 +1,27 @@
 //! `-s`
 
 use crate::request::File;
-use base::{Output, Result, facts};
+use base::{Output, Result, error, facts};
 use dump::linker_view;
 use elf::*;
 use std::borrow::Cow;
 
 const ROW: usize = 16;
+/// A section without contents is shown as zeros if it is asked for by name.
+const MOST_ZEROS: u64 = 256 << 20;
 
 pub fn contents(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
     out.list("contents", |out| {
-        for (_, section) in linker_view::sections(file.elf)
-            .filter(|(_, section)| file.wants(section) && section.kind != SHT_NOBITS)
-        {
-            let data = if file.request.decompresses {
-                file.elf.uncompressed(section)
-            } else {
-                file.elf.section_data(section).map(Cow::from)
+        for (_, section) in linker_view::sections(file.elf).filter(|(_, section)| {
+            file.wants(section) && (section.kind != SHT_NOBITS || !file.request.only.is_empty())
+        }) {
+            let data = match section.kind {
+                SHT_NOBITS if section.size > MOST_ZEROS => {
+                    Err(error!("{}: more than {MOST_ZEROS} zeros", file.elf.describe(section)))
+                }
+                SHT_NOBITS => Ok(vec![0; section.size as usize].into()),
+                _ if file.request.decompresses => file.elf.uncompressed(section),
+                _ => file.elf.section_data(section).map(Cow::from),
             };
             match data {
                 Ok(data) if !file.window(section, data.len()).is_empty() => {

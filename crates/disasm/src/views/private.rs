@@ -19,10 +19,14 @@ pub fn private_headers(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
         out.str("\nDynamic Section:\n");
         out.list("dynamic", |out| self::dynamic(file, &dynamic, out));
     }
-    if let Some((_, section)) = file.elf.sections_of_kind(SHT_GNU_verdef).next() {
+    if let Some((_, section)) =
+        file.elf.sections_of_kind(SHT_GNU_verdef).find(|(_, section)| section.info > 0)
+    {
         out.list("version_definitions", |out| definitions(file, section, out))?;
     }
-    if let Some((_, section)) = file.elf.sections_of_kind(SHT_GNU_verneed).next() {
+    if let Some((_, section)) =
+        file.elf.sections_of_kind(SHT_GNU_verneed).find(|(_, section)| section.info > 0)
+    {
         out.list("version_references", |out| references(file, section, out))?;
     }
     out.described("private_flags", |text| super::machine_flags::describe(file.elf, text));

@@ -136,7 +136,7 @@ impl Operands<Operand> for Context<'_> {
             Operand::Call => out.refer(target, Use::Call),
             Operand::FarJump => out.refer(self.far_target(), Use::Jump),
             Operand::FarCall => {
-                out.refer(self.far_target().wrapping_sub(self.address & 2 * value as u64), Use::Call)
+                out.refer(self.far_target().wrapping_sub(self.address & (2 * value as u64)), Use::Call)
             }
             Operand::Literal => out.refer(self.base_address().wrapping_add_signed(value), Use::Data),
             Operand::Address => self.word_address(value != 0, out),

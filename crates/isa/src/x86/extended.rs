@@ -6,11 +6,9 @@ use super::{
     fields::Fields,
     memory::{Extensions, Index, Memory},
     parts::{Class, Operand},
-    prefixes::{Prefixes, REX_B, REX_R, REX_W, REX_X},
+    prefixes::{Prefixes, REX_B, REX_R, REX_W, REX_X, REX2},
 };
 use iced_x86::{Mnemonic, OpKind};
-
-const REX2: u8 = 0xd5;
 
 impl Decoder<'_> {
     /// Returns the length, or `None` if the instruction is not one of these.
@@ -57,6 +55,9 @@ impl Decoder<'_> {
         let mut inner = Prefixes::scan(&plain, self.bits);
         self.decoded = self.probe(&plain, address);
         if !is_legal || self.decoded.is_invalid() || inner.length != start + 1 {
+            if is_legal || has_escape && opcode >> 4 == 3 {
+                write!(self.parts.marks, "{{rex2 {payload:#x}}} ");
+            }
             self.parts.name.str("(bad)");
             return Ok(Some(start + 3));
         }

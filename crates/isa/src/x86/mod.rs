@@ -15,7 +15,7 @@ mod style;
 mod translate;
 
 use crate::{Instruction, Setup};
-use iced_x86::{DecoderError, DecoderOptions};
+use iced_x86::{DecoderError, DecoderOptions, EncodingKind};
 use parts::Parts;
 use prefixes::Prefixes;
 
@@ -97,6 +97,12 @@ impl<'a> Decoder<'a> {
             }
             return self.unknown(bytes, address, prefixes);
         }
+        // Of AMD's readings, GNU does not share that `ud0` has no operands.
+        if self.decoded.code() == iced_x86::Code::Ud0 {
+            self.decoded =
+                iced_x86::Decoder::new(self.bits, bytes, self.options & !DecoderOptions::AMD).decode();
+            (!self.decoded.is_invalid()).then_some(()).ok_or(Truncated)?;
+        }
         // iced overlooks the bit that takes a general register past 15.
         if opcode == 0x62
             && self.bits == 64
@@ -106,15 +112,25 @@ impl<'a> Decoder<'a> {
             return self.unknown(bytes, address, prefixes);
         }
         let length = skipped + self.decoded.len();
-        self.translate(bytes.get(..length).ok_or(Truncated)?, prefixes)?;
+        let own = bytes.get(..length).ok_or(Truncated)?;
+        if matches!(opcode, 0x62 | 0xc4 | 0xc5 | 0x8f)
+            && self.decoded.encoding() != EncodingKind::Legacy
+            && self.has_stray_register(own, prefixes)
+        {
+            return self.bad(bytes, prefixes);
+        }
+        self.translate(own, prefixes)?;
         Ok(length - self.parts.unread)
     }
 
     fn unknown(&mut self, bytes: &[u8], address: u64, prefixes: &mut Prefixes) -> Result<usize, Truncated> {
-        match self.recent(bytes, prefixes)? {
-            Some(length) => Ok(length),
-            None => self.extended(bytes, address, prefixes)?.map_or_else(|| self.bad(bytes, prefixes), Ok),
+        if let Some(length) = self.recent(bytes, prefixes)? {
+            return Ok(length);
         }
+        if let Some(length) = self.extended(bytes, address, prefixes)? {
+            return Ok(length);
+        }
+        self.half_bad(bytes, prefixes).map_or_else(|| self.bad(bytes, prefixes), Ok)
     }
 
     /// Decodes a changed copy of an instruction.

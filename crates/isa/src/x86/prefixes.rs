@@ -4,6 +4,7 @@ use super::LONGEST;
 use base::Text;
 
 pub const WAIT: u8 = 0x9b;
+pub const REX2: u8 = 0xd5;
 pub const REX_W: u8 = 8;
 pub const REX_R: u8 = 4;
 pub const REX_X: u8 = 2;
@@ -24,6 +25,7 @@ pub struct Prefixes {
     /// A bit for each segment that has a prefix.
     pub segments: u8,
     pub rex: u8,
+    pub is_w_used: bool,
     pub has_wait: bool,
     pub wait_position: u8,
     /// No opcode belongs to them.
@@ -41,7 +43,7 @@ impl Prefixes {
     pub fn scan(bytes: &[u8], bits: u32) -> Self {
         let mut found = Self::default();
         for (index, &byte) in bytes.iter().enumerate().take(LONGEST - 1) {
-            if !is_prefix(byte, bits) {
+            if !is_prefix(byte, bits) && (byte != REX2 || found.rex == 0) {
                 // `fwait` joins only a floating-point instruction.
                 return if found.has_wait && !matches!(byte, 0xd8..=0xdf) {
                     found.up_to_wait()

@@ -7,7 +7,7 @@ use super::{
     prefixes::Prefixes,
     translate::size_letter,
 };
-use iced_x86::{Code, Mnemonic, Register};
+use iced_x86::{Mnemonic, Register};
 
 impl Decoder<'_> {
     /// For codes with the trait `quirk`. `opcode` is the instruction after its prefixes.
@@ -62,7 +62,15 @@ impl Decoder<'_> {
             {
                 prefixes.used |= prefixes.lock
             }
-            Mnemonic::Mov if has_memory => prefixes.used &= !prefixes.operand_size,
+            Mnemonic::Mov | Mnemonic::Nop if has_memory || parts.operands().is_empty() => {
+                prefixes.used &= !(prefixes.operand_size
+                    | if prefixes.is_w_used { 1 << (prefixes.length - 1) } else { 0 });
+            }
+            Mnemonic::Fldenv | Mnemonic::Fnstenv | Mnemonic::Frstor | Mnemonic::Fnsave
+                if prefixes.operand_size != 0 =>
+            {
+                parts.name.str([["s", "w"], ["l", "d"]][usize::from(self.bits == 16)][usize::from(is_intel)]);
+            }
             Mnemonic::Bndmk
             | Mnemonic::Bndmov
             | Mnemonic::Bndcl
@@ -83,7 +91,9 @@ impl Decoder<'_> {
                 }
             }
             _ if self.decoded.is_vsib() && !parts.memory.has_sib => self.refuse_memory(prefixes),
-            _ if self.decoded.code() == Code::Salc => {
+            // Undocumented twins of x87 instructions, and `salc`.
+            _ if matches!(opcode, [0xd6, ..] | [0xd8..=0xdf, 0xc0..=0xff, ..]) => {
+                parts.remove_all();
                 parts.name.clear();
                 parts.name.str("(bad)");
             }

@@ -68,6 +68,11 @@ impl Row {
                 || self.prefix == "sz" && fields.prefix < 2)
             && self.w != if fields.w { "0" } else { "1" }
             && self.digit.is_none_or(|digit| digit == fields.reg & 7)
+            && (fields.vvvv & 15 == 0
+                || self.operands.contains('H')
+                || self.operands.contains('N') && fields.b()
+                || self.has("cc"))
+            && (self.is_vector() || self.has("cc") || self.operands.contains("Gz") || fields.last & 0xe3 == 0)
             && !self.operands.contains(if fields.has_memory() { 'R' } else { 'M' })
     }
 

@@ -20,6 +20,7 @@ pub const ROUNDINGS: [&str; 4] = ["{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"
 enum Question {
     UsesOperandSize,
     UsesRexW,
+    UsesVvvv,
     HasVexForm,
     HasVexFormWithMemory,
 }
@@ -159,6 +160,21 @@ impl Decoder<'_> {
         Some(memory)
     }
 
+    /// Whether the VEX or EVEX instruction names a register in `vvvv` and has no such operand.
+    #[inline]
+    pub fn has_stray_register(&self, bytes: &[u8], prefixes: &Prefixes) -> bool {
+        let at = prefixes.length + if bytes[prefixes.length] == 0xc5 { 1 } else { 2 };
+        let uses_it = || {
+            let mut changed = bytes[..self.decoded.len()].to_vec();
+            changed[at] ^= 8;
+            let other = self.probe(&changed, 0);
+            (0..self.decoded.op_count())
+                .any(|index| other.op_register(index) != self.decoded.op_register(index))
+        };
+        bytes[at] & 0x78 != 0x78
+            && !self.remembered(Style::of(self.decoded.code()), Question::UsesVvvv, uses_it)
+    }
+
     /// Asks `find` once for each code and mode.
     #[inline]
     fn remembered(&self, style: &Style, question: Question, find: impl FnOnce() -> bool) -> bool {
@@ -182,9 +198,10 @@ impl Decoder<'_> {
         let mut unused = prefixes.rex & 15;
         if unused & REX_W != 0 && !style.has(Trait::Branch) && !style.has(Trait::Dword) {
             let narrowed = || [&before[..before.len() - 1], &[prefixes.rex & !REX_W], after].concat();
-            unused &= !(REX_W * u8::from(self.remembered(style, Question::UsesRexW, || differs(narrowed()))));
+            prefixes.is_w_used = self.remembered(style, Question::UsesRexW, || differs(narrowed()));
+            unused &= !(REX_W * u8::from(prefixes.is_w_used));
         }
-        if uses_size && !(style.has(Trait::Branch) && self.is_short()) {
+        if uses_size && !(matches!(self.decoded.op0_kind(), OpKind::NearBranch16) && self.is_short()) {
             prefixes.used |= prefixes.operand_size;
         }
         if prefixes.rex != 0 {
@@ -246,12 +263,7 @@ impl Decoder<'_> {
         let (is_intel, always) = (self.setup.intel, self.setup.suffixes);
         let has_memory = self.parts.has_memory;
         let size = if style.has(Trait::Stack) {
-            let is_unusual = prefixes.operand_size & prefixes.used != 0
-                || prefixes.rex & REX_W != 0
-                    && !style.has(Trait::Branch)
-                    && style.size == 8
-                    && prefixes.used >> (prefixes.length - 1) != 0
-                    && !has_memory;
+            let is_unusual = prefixes.operand_size & prefixes.used != 0 || prefixes.is_w_used && !has_memory;
             let is_shown =
                 self.parts.registers().any(|register| register.0.is_general()) || is_intel && has_memory;
             if is_unusual && !is_shown || always && !is_intel { style.size } else { return }
