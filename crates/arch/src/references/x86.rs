@@ -15,6 +15,8 @@ const ACCUMULATOR: u32 = 0;
 const STACK_POINTER: u32 = 4;
 const FRAME_POINTER: u32 = 5;
 const FIRST_ARGUMENT: u32 = 7;
+/// From here on, a displacement is more often from the GOT than from the start of a structure.
+const LARGE_OFFSET: i64 = 0x800;
 
 pub struct X86<'a> {
     decoder: Decoder<'a>,
@@ -99,7 +101,7 @@ impl<'a> X86<'a> {
                 walk.perhaps_refer(at, 4, Kind::Address, 0, offset)
             };
         } else if let Some(target) = from_table.filter(|_| {
-            self.slot(state).is_none() && ((offset as i64) < 0 || has(|value| *value == Value::Reloaded))
+            self.slot(state).is_none() && (!(0..LARGE_OFFSET).contains(&(offset as i64)) || has(|value| *value == Value::Reloaded))
         }) {
             walk.perhaps_refer(at, 4, Kind::Address, 0, target);
             return Some(target);

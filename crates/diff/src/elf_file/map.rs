@@ -10,6 +10,8 @@ use std::{collections::BTreeMap, ops::Range};
 
 /// How far outside its object a compiler may point: to index an array from 1, or to reach many variables from one address.
 const BIAS_REACH: u64 = 8 << 10;
+/// The same for a pointer that is stored in data, which a compiler biases only by an element or two.
+const STORED_BIAS_REACH: u64 = 16;
 /// No more neighbours than this are asked whether a pointer is meant for them.
 const BIAS_CANDIDATES: usize = 256;
 
@@ -166,11 +168,20 @@ impl Map {
 
     /// Whether two addresses mean the same place.
     pub fn corresponds(&self, addresses: Both<u64>) -> bool {
+        self.corresponds_within(addresses, STORED_BIAS_REACH)
+    }
+
+    /// The same for an address that code computes.
+    pub fn corresponds_in_code(&self, addresses: Both<u64>) -> bool {
+        self.corresponds_within(addresses, BIAS_REACH)
+    }
+
+    fn corresponds_within(&self, addresses: Both<u64>, reach: u64) -> bool {
         let is_exact = || {
             self.translate(0, self.settled(0, addresses[0]))
                 .is_some_and(|there| self.settled(1, there) == self.settled(1, addresses[1]))
         };
-        is_exact() || self.are_same_edge(addresses) || self.are_biased(addresses)
+        is_exact() || self.are_same_edge(addresses) || self.are_biased(addresses, reach)
     }
 
     /// Both are the start or the end of the same section, at one offset in a table, or outside all sections and equal.
@@ -201,7 +212,7 @@ impl Map {
     }
 
     /// Both are at one distance from the same piece or run, though outside it.
-    fn are_biased(&self, addresses: Both<u64>) -> bool {
+    fn are_biased(&self, addresses: Both<u64>, reach: u64) -> bool {
         let (image, address) = (&self.images[0], addresses[0]);
         let shift = addresses[1].wrapping_sub(address);
         let ends_here = self.span_at(0, address.wrapping_sub(1)).is_some_and(|(own, other)| {
@@ -212,19 +223,13 @@ impl Map {
             let distance =
                 if address < own.start { own.start - address } else { address.saturating_sub(own.end) };
             // Neighbouring strings move by nearly the same amount, so chance would excuse a wrong pointer among them.
-            let reach = if image
-                .string_at(own.start)
-                .is_some_and(|text| text.len() > 3 && own.end - own.start <= text.len() as u64 + 8)
-            {
-                8
-            } else {
-                BIAS_REACH
-            };
+            let is_text = image.string_at(own.start).is_some_and(|text| text.len() > 1) && image.piece_at(own.start).is_none();
+            let reach = if is_text { u64::from(reach == BIAS_REACH) * 8 } else { reach };
             other.wrapping_sub(own.start) == shift
                 && distance <= reach
                 && image.area(own.start).is_some_and(|area| area.role == Role::Data)
         };
-        let window = address.saturating_sub(BIAS_REACH)..address.saturating_add(BIAS_REACH);
+        let window = address.saturating_sub(reach)..address.saturating_add(reach);
         let after = image.piece_after(address);
         let mut pieces =
             after.saturating_sub(BIAS_CANDIDATES)..image.pieces.len().min(after + BIAS_CANDIDATES);
@@ -309,7 +314,8 @@ impl Map {
     #[inline]
     pub fn agree(&self, indexes: Both<usize>) -> bool {
         let [a, b] = self.references(indexes);
-        self.relation(indexes) == Relation::Agree
-            || a.kind != Kind::Symbolic && self.corresponds([a.target, b.target])
+        let is_computed = || a.kind != Kind::Branch && self.images[0].area(a.at).is_some_and(|area| area.is_code());
+        let reach = || if is_computed() { BIAS_REACH } else { STORED_BIAS_REACH };
+        self.relation(indexes) == Relation::Agree || a.kind != Kind::Symbolic && self.corresponds_within([a.target, b.target], reach())
     }
 }

@@ -65,7 +65,8 @@ const TWINS: &[Step] = &[
     |it| it.pair_twins(Likeness::Content),
 ];
 const ZEROS: &[Step] = &[|it| it.accept_blank(), |it| it.extend_runs(true)];
-const CHANGED: &[Step] = &[|it| it.accept_unlike_runs(), |it| it.pair_by_position()];
+const UNLIKE_RUNS: &[Step] = &[|it| it.accept_unlike_runs()];
+const BY_POSITION: &[Step] = &[|it| it.pair_by_position()];
 
 pub(super) fn pair(map: &mut Map) {
     let (sure, doubtful, partial, blank, awaited, unlike) = Default::default();
@@ -86,7 +87,8 @@ pub(super) fn pair(map: &mut Map) {
     pairer.settle(&[DOUBTFUL, BY_CONTENT, UNIQUE, UNLIKE]);
     pairer.settle(&[TWINS, DOUBTFUL, BY_CONTENT, UNLIKE]);
     pairer.settle(&[ZEROS, DOUBTFUL, TWINS]);
-    pairer.settle(&[UNLIKE, CHANGED, DOUBTFUL, ZEROS, TWINS]);
+    pairer.settle(&[UNLIKE, UNLIKE_RUNS, DOUBTFUL, ZEROS, TWINS]);
+ pairer.settle(&[BY_POSITION, DOUBTFUL, UNLIKE, UNLIKE_RUNS, ZEROS, TWINS]);
 }
 
 impl Pairer<'_> {
