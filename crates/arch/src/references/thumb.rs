@@ -194,7 +194,7 @@ fn wide(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
         0xeb if word & 0xffe0_70f0 == 0xeb00_0000 => state.set(second, sum(walk, [base, last], pc, state)),
         0xea | 0xeb | 0xfa => state.forget(second),
         0xfb => forget_list(1 << second | u32::from(word >> 23 & 1 != 0) << first, state),
-        0xf9 if !is_load => (last != PROGRAM_COUNTER).then(|| state.forget(base)).unwrap_or_default(),
+        0xf9 if !is_load => forget_list(u32::from(last != PROGRAM_COUNTER) << base, state),
         0xf8 | 0xf9 => {
             let size = 1 << bits(word, 21, 2);
             if base == PROGRAM_COUNTER {

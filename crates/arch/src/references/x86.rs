@@ -101,7 +101,8 @@ impl<'a> X86<'a> {
                 walk.perhaps_refer(at, 4, Kind::Address, 0, offset)
             };
         } else if let Some(target) = from_table.filter(|_| {
-            self.slot(state).is_none() && (!(0..LARGE_OFFSET).contains(&(offset as i64)) || has(|value| *value == Value::Reloaded))
+            self.slot(state).is_none()
+                && (!(0..LARGE_OFFSET).contains(&(offset as i64)) || has(|value| *value == Value::Reloaded))
         }) {
             walk.perhaps_refer(at, 4, Kind::Address, 0, target);
             return Some(target);

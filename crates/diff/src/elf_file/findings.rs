@@ -83,7 +83,11 @@ pub(super) fn record(judged: &Arc<Judged>, listings: Listings, facts: &Facts<'_>
         } else if change.is_dependent && is_weak(change.kind)
             || change.is_dependent && sort != Some(Sort::Slot)
         {
-            node.charge(Finding::new(change.kind, "", change.bytes).count(0));
+            let is_alone = matches!(change.kind, Kind::Added | Kind::Removed);
+            node.charge(Finding {
+                name: is_alone.then(|| name.clone()),
+                ..Finding::new(change.kind, "", change.bytes).count(0)
+            });
         } else if change.is_dependent {
             let import = image.import_at(range.start).filter(|_| change.kind != Kind::Code);
             let finding =

@@ -219,11 +219,21 @@ impl Map {
             [own.end, other.end] == addresses.map(|address| image.without_mode(address))
                 || [own.end, other.end] == addresses
         });
+        // A pointer to the start of a string is meant for that string.
+        let begins_string = image.bytes_from(address.wrapping_sub(1)).first() == Some(&0)
+            && image.string_at(address).is_some_and(|text| text.len() > 3);
+        if ends_here
+            || begins_string
+            || image.area(address).is_some_and(|area| area.is_code()) && reach < BIAS_REACH
+        {
+            return ends_here;
+        }
         let fits = |own: &Range<u64>, other: u64| {
             let distance =
                 if address < own.start { own.start - address } else { address.saturating_sub(own.end) };
             // Neighbouring strings move by nearly the same amount, so chance would excuse a wrong pointer among them.
-            let is_text = image.string_at(own.start).is_some_and(|text| text.len() > 1) && image.piece_at(own.start).is_none();
+            let is_text = image.string_at(own.start).is_some_and(|text| text.len() > 1)
+                && image.piece_at(own.start).is_none();
             let reach = if is_text { u64::from(reach == BIAS_REACH) * 8 } else { reach };
             other.wrapping_sub(own.start) == shift
                 && distance <= reach
@@ -231,8 +241,9 @@ impl Map {
         };
         let window = address.saturating_sub(reach)..address.saturating_add(reach);
         let after = image.piece_after(address);
-        let mut pieces =
-            after.saturating_sub(BIAS_CANDIDATES)..image.pieces.len().min(after + BIAS_CANDIDATES);
+        let first =
+            image.piece_after(window.start).saturating_sub(1).max(after.saturating_sub(BIAS_CANDIDATES));
+        let mut pieces = first..image.piece_after(window.end).min(after + BIAS_CANDIDATES);
         let below = self.runs[0]
             .range(..=address)
             .rev()
@@ -240,17 +251,14 @@ impl Map {
             .take(BIAS_CANDIDATES);
         let mut runs = below.chain(self.runs[0].range(address..window.end).take(BIAS_CANDIDATES));
         let is_shifted = |own: u64, other: u64| other.wrapping_sub(own) == shift;
-        ends_here
-            || runs.any(|(&start, run)| {
-                is_shifted(start, run.other.start) && fits(&(start..run.end), run.other.start)
+        runs.any(|(&start, run)| {
+            is_shifted(start, run.other.start) && fits(&(start..run.end), run.other.start)
+        }) || pieces.any(|piece| {
+            let other = self.partner(0, piece).map(|partner| self.images[1].pieces[partner].range.start);
+            other.is_some_and(|other| {
+                is_shifted(image.pieces[piece].range.start, other) && fits(&image.pieces[piece].range, other)
             })
-            || pieces.any(|piece| {
-                let other = self.partner(0, piece).map(|partner| self.images[1].pieces[partner].range.start);
-                other.is_some_and(|other| {
-                    is_shifted(image.pieces[piece].range.start, other)
-                        && fits(&image.pieces[piece].range, other)
-                })
-            })
+        })
     }
 
     pub fn references(&self, indexes: Both<usize>) -> Both<&Reference> {
@@ -314,8 +322,10 @@ impl Map {
     #[inline]
     pub fn agree(&self, indexes: Both<usize>) -> bool {
         let [a, b] = self.references(indexes);
-        let is_computed = || a.kind != Kind::Branch && self.images[0].area(a.at).is_some_and(|area| area.is_code());
+        let is_computed =
+            || a.kind != Kind::Branch && self.images[0].area(a.at).is_some_and(|area| area.is_code());
         let reach = || if is_computed() { BIAS_REACH } else { STORED_BIAS_REACH };
-        self.relation(indexes) == Relation::Agree || a.kind != Kind::Symbolic && self.corresponds_within([a.target, b.target], reach())
+        self.relation(indexes) == Relation::Agree
+            || a.kind != Kind::Symbolic && self.corresponds_within([a.target, b.target], reach())
     }
 }

@@ -254,6 +254,7 @@ impl<'a> Walker<'_, 'a> {
                 ) if is_thread_offset => in_thread_block(self, [a, b]),
                 (Operands::Address(a), Operands::Address(b)) => {
                     self.are_same_address([a, b], format.address_size.into())
+                        || self.judged.map.corresponds_in_code([a, b])
                 }
                 (Operands::Global(a, into_a), Operands::Global(b, into_b)) => {
                     into_a == into_b && self.are_same_entry([a, b])

@@ -4,6 +4,7 @@
 //! references to them hint at where one thing ends and the next begins.
 
 mod areas;
+mod buckets;
 mod code;
 mod data;
 mod labels;
@@ -69,6 +70,8 @@ pub(super) struct Image {
     pub symbols: Vec<Symbol>,
     pub pieces: Vec<Piece>,
     piece_starts: Vec<u64>,
+    piece_buckets: buckets::Buckets,
+    reference_buckets: buckets::Buckets,
     /// A thread-local offset or a PLT index has been turned into an address.
     pub references: Vec<Reference>,
     /// For each reference, the piece that holds its target.
@@ -101,6 +104,8 @@ impl Image {
             symbols: Vec::new(),
             pieces: Vec::new(),
             piece_starts: Vec::new(),
+            piece_buckets: Default::default(),
+            reference_buckets: Default::default(),
             references: Vec::new(),
             target_pieces: Vec::new(),
             cuts: Vec::new(),
@@ -131,6 +136,7 @@ impl Image {
 
     fn set_pieces(&mut self, pieces: Vec<Piece>) {
         self.piece_starts = pieces.iter().map(|piece| piece.range.start).collect();
+        self.piece_buckets = buckets::Buckets::new(self.piece_starts.iter().copied());
         self.pieces = pieces;
     }
 
@@ -147,8 +153,13 @@ impl Image {
             known.get(next).is_none_or(|known| known.at >= reference.end())
         });
         more.dedup_by(|later, earlier| later.at < earlier.end());
+        // The longer list stays where it is.
+        if self.references.len() < more.len() {
+            std::mem::swap(&mut self.references, &mut more);
+        }
         self.references.append(&mut more);
         self.references.sort_by_key(|reference| reference.at);
+        self.reference_buckets = buckets::Buckets::new(self.references.iter().map(|reference| reference.at));
     }
 
     fn index_targets(&mut self) {
@@ -239,7 +250,8 @@ impl Image {
     /// The first piece that starts after `address`.
     #[inline]
     pub fn piece_after(&self, address: u64) -> usize {
-        self.piece_starts.partition_point(|&start| start <= address)
+        let near = self.piece_buckets.near(address);
+        near.start + self.piece_starts[near].partition_point(|&start| start <= address)
     }
 
     #[inline]
@@ -247,8 +259,10 @@ impl Image {
         self.piece_after(address).checked_sub(1).filter(|&index| address < self.pieces[index].range.end)
     }
 
+    #[inline]
     pub fn first_reference(&self, address: u64) -> usize {
-        self.references.partition_point(|reference| reference.at < address)
+        let near = self.reference_buckets.near(address);
+        near.start + self.references[near].partition_point(|reference| reference.at < address)
     }
 
     pub fn references_in(&self, range: &Range<u64>) -> Range<usize> {

@@ -16,6 +16,9 @@ const PREFIX: u64 = 8;
 /// A match that ends at no boundary must be this long.
 const SHORTEST_MATCH: u64 = 24;
 const CANDIDATE_LIMIT: usize = 256;
+/// Searches that find nothing use up a budget, so that files with little in common cost little. Each match adds to it.
+pub(super) const FIRST_ATTEMPTS: usize = 8192;
+const ATTEMPTS_PER_MATCH: usize = CANDIDATE_LIMIT;
 /// With more unpaired bytes than this, only their boundaries are looked up, not every place.
 const INDEX_LIMIT: u64 = 1 << 20;
 
@@ -99,26 +102,33 @@ impl Pairer<'_> {
         starts
     }
 
-    /// Whether the holes around two addresses lie beside the same thing. A difference between those is a
-    /// change in place: entries that are found by index never move.
-    fn are_opposite(&self, holes: Both<&Range<u64>>) -> bool {
+    /// Whether pairing `ranges` would move bytes within two holes that lie beside the same thing. A difference
+    /// between those is a change in place: entries that are found by index never move.
+    fn is_rearrangement(&self, holes: &Both<Range<u64>>, ranges: &Both<Range<u64>>) -> bool {
+        let [starts, ends] = [holes.each_ref().map(|hole| hole.start), holes.each_ref().map(|hole| hole.end)];
         let follows_same = self
             .map
-            .span_at(0, holes[0].start.wrapping_sub(1))
-            .is_some_and(|(own, other)| [own.end, other.end] == holes.map(|hole| hole.start));
-        let precedes_same = self
-            .map
-            .span_at(0, holes[0].end)
-            .is_some_and(|(own, other)| [own.start, other.start] == holes.map(|hole| hole.end));
-        let edges = [0, 1].map(|side| {
-            self.map.images[side].area(holes[side].start).map(|area| area.range.clone()).unwrap_or_default()
-        });
-        follows_same || precedes_same || (0..2).all(|side| edges[side] == *holes[side])
+            .span_at(0, starts[0].wrapping_sub(1))
+            .is_some_and(|(own, other)| [own.end, other.end] == starts);
+        let precedes_same =
+            self.map.span_at(0, ends[0]).is_some_and(|(own, other)| [own.start, other.start] == ends);
+        let is_whole_area = |side: usize| {
+            self.map.images[side].area(starts[side]).is_some_and(|area| area.range == holes[side])
+        };
+        let is_first = |side: usize| self.map.images[side].is_padding(starts[side]..ranges[side].start);
+        let is_last = |side: usize| self.map.images[side].is_padding(ranges[side].end..ends[side]);
+        let keeps_level = ranges[1].start.wrapping_sub(ranges[0].start)
+            == if precedes_same { ends[1].wrapping_sub(ends[0]) } else { starts[1].wrapping_sub(starts[0]) };
+        (follows_same || precedes_same || (0..2).all(is_whole_area))
+            && !(keeps_level && ((0..2).all(is_first) || (0..2).all(is_last)))
     }
 
     /// Looks for the bytes at each beginning among the other side's holes. With `is_careful`, only one place may fit.
     pub(super) fn match_holes(&mut self, is_careful: bool) {
         for side in 0..2 {
+            if self.attempts_left == 0 {
+                return;
+            }
             let (own, others) = (self.filled_holes(side), self.filled_holes(1 - side));
             let image = &self.map.images[1 - side];
             let indexes_all = others.iter().map(|hole| hole.end - hole.start).sum::<u64>() <= INDEX_LIMIT;
@@ -138,7 +148,7 @@ impl Pairer<'_> {
             for hole in &own {
                 let mut starts = self.beginnings(side, hole);
                 starts.reverse();
-                while let Some(start) = starts.pop() {
+                while let Some(start) = starts.pop().filter(|_| self.attempts_left > 0) {
                     let Some(candidates) =
                         places.get_mut(&prefix_key(&self.map.images[side], start..hole.end))
                     else {
@@ -177,10 +187,7 @@ impl Pairer<'_> {
             );
             let starts = [free[0].start, free[1].start];
             let is_cut = |side: usize| self.map.images[side].cuts.binary_search(&starts[side]).is_ok();
-            let is_free_to_move = is_cut(0) && is_cut(1)
-                || !self.are_opposite(holes.each_ref())
-                || self.map.images[0].area(starts[0]).is_some_and(|area| area.role == Role::Plt);
-            if free.iter().any(Range::is_empty) || !self.map.are_in_paired_areas(starts) || !is_free_to_move {
+            if free.iter().any(Range::is_empty) || !self.map.are_in_paired_areas(starts) {
                 return None;
             }
             let ranges = [0, 1].map(|side| self.until_cut(side, free[side].clone()));
@@ -192,15 +199,26 @@ impl Pairer<'_> {
                 } else {
                     finished > 0 || length >= SHORTEST_MATCH || self.holds_string(starts[0], &matched)
                 };
-            is_convincing.then_some(((finished, length), starts, matched))
+            let is_in_plt = || self.map.images[0].area(starts[0]).is_some_and(|area| area.role == Role::Plt);
+            let may_move = || {
+                is_cut(0) && is_cut(1)
+                    || is_in_plt()
+                    || !self.is_rearrangement(&holes, &[0, 1].map(|side| starts[side]..matched.ends[side]))
+            };
+            (is_convincing && may_move()).then_some(((finished, length), starts, matched))
         };
+        if is_careful && candidates.len() > CANDIDATE_LIMIT {
+            return None;
+        }
         let mut attempts: Vec<_> = candidates.iter().take(CANDIDATE_LIMIT).filter_map(attempt).collect();
-        if is_careful && (attempts.len() != 1 || candidates.len() > CANDIDATE_LIMIT) {
+        self.attempts_left = self.attempts_left.saturating_sub(1 + candidates.len().min(CANDIDATE_LIMIT));
+        if is_careful && attempts.len() != 1 {
             return None;
         }
         attempts.reverse();
         let (_, starts, matched) = attempts.into_iter().max_by_key(|&(score, ..)| score)?;
         self.commit_run(starts, &matched);
+        self.attempts_left += ATTEMPTS_PER_MATCH;
         Some(matched.ends[side])
     }
 

@@ -43,6 +43,7 @@ struct Pairer<'a> {
     is_anchored: bool,
     /// Anchors in pieces that differ.
     unlike: Vec<Both<usize>>,
+    attempts_left: usize,
     /// How many pairs have been made.
     made: usize,
 }
@@ -80,6 +81,7 @@ pub(super) fn pair(map: &mut Map) {
         is_doubtful: false,
         is_anchored: false,
         unlike,
+        attempts_left: 0,
         made: 0,
     };
     pairer.pair_by_name();
@@ -88,13 +90,14 @@ pub(super) fn pair(map: &mut Map) {
     pairer.settle(&[TWINS, DOUBTFUL, BY_CONTENT, UNLIKE]);
     pairer.settle(&[ZEROS, DOUBTFUL, TWINS]);
     pairer.settle(&[UNLIKE, UNLIKE_RUNS, DOUBTFUL, ZEROS, TWINS]);
- pairer.settle(&[BY_POSITION, DOUBTFUL, UNLIKE, UNLIKE_RUNS, ZEROS, TWINS]);
+    pairer.settle(&[BY_POSITION, DOUBTFUL, UNLIKE, UNLIKE_RUNS, ZEROS, TWINS]);
 }
 
 impl Pairer<'_> {
     /// Repeats the steps, following the references of each new pair, until none finds anything.
     fn settle(&mut self, steps: &[&[Step]]) {
         self.follow(false);
+        self.attempts_left = holes::FIRST_ATTEMPTS;
         let steps = steps.concat();
         let mut idle = 0;
         for step in steps.iter().cycle().take(ROUND_LIMIT * steps.len()) {
