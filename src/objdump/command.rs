@@ -218,8 +218,10 @@ fn disassembly(arguments: &Arguments) -> Result<Option<Disassembly>> {
             _ => {}
         }
     }
-    if has("json") {
-        (options.colours, options.jumps) = (Colours::None, None);
+    // The debug views count on an output that escapes control characters, which would spoil colours.
+    if has("json") || ["W", "dwarf", "debugging", "ctf", "sframe"].into_iter().any(has) {
+        (options.colours, options.jumps) =
+            (Colours::None, options.jumps.and(Some(Colours::None)).filter(|_| !has("json")));
     }
     options.source.escapes_controls =
         options.colours != Colours::None || options.jumps.is_some_and(|colours| colours != Colours::None);

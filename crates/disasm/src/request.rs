@@ -188,13 +188,7 @@ impl Request {
             moved
         });
         let elf = moved.as_ref().unwrap_or(original);
-        let file = File {
-            request: self,
-            object,
-            elf,
-            original,
-            names: Names::new(elf, self.demangle, self.unicode),
-        };
+        let file = File { request: self, object, elf, original, names: Names::new(elf, self) };
         let format = if self.is_binary { "binary".into() } else { machine::format_name(elf) };
         facts!(out, "format": format);
         file.names.plain(object.name(), out.newline());

@@ -1,5 +1,6 @@
 //! Symbols as objdump sees them, and their names as it prints them.
 
+use crate::Request;
 use base::Text;
 use demangle::Demangler;
 use dump::names::Unicode;
@@ -90,13 +91,16 @@ pub struct Names<'a> {
     versions: Option<Versions<'a>>,
     pub demangle: Option<demangle::Options>,
     unicode: Unicode,
+    escapes_controls: bool,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(elf: &Elf<'a>, demangle: Option<demangle::Options>, unicode: Unicode) -> Self {
+    pub fn new(elf: &Elf<'a>, request: &Request) -> Self {
         let versions = Some(elf.versions())
             .filter(|versions| !versions.indexes.is_empty() && !versions.by_index.is_empty());
-        Self { versions, demangle, unicode }
+        let escapes_controls =
+            request.disassembly.as_ref().is_some_and(|options| options.source.escapes_controls);
+        Self { versions, demangle: request.demangle, unicode: request.unicode, escapes_controls }
     }
 
     pub fn demangler(&self) -> Demangler {
@@ -121,7 +125,13 @@ impl<'a> Names<'a> {
     /// Control characters become `^X`.
     #[inline]
     pub fn plain(&self, name: &[u8], text: &mut Text) {
+        let start = text.len();
         dump::names::append_careted(text, name, usize::MAX, self.unicode);
+        // Carets cover only the controls of ASCII.
+        if self.escapes_controls && !name.is_ascii() {
+            let shown = text.as_mut_vec().split_off(start);
+            text.printable(shown);
+        }
     }
 
     pub fn unversioned(&self, name: &[u8], demangler: &mut Demangler, text: &mut Text) {
