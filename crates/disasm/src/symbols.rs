@@ -134,12 +134,14 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn unversioned(&self, name: &[u8], demangler: &mut Demangler, text: &mut Text) {
-        self.plain(if self.demangle.is_some() { demangler.symbol(name) } else { name }, text);
+    /// For the symbol tables, which have no carets. The output keeps control characters from a terminal.
+    pub fn verbatim(&self, name: &[u8], demangler: &mut Demangler, text: &mut Text) {
+        let name = if self.demangle.is_some() { demangler.symbol(name) } else { name };
+        if self.escapes_controls { _ = text.printable(name) } else { self.unicode.append(text, name) }
     }
 
     pub fn versioned(&self, entry: &Entry<'_>, demangler: &mut Demangler, text: &mut Text) {
-        self.unversioned(entry.name, demangler, text);
+        self.plain(if self.demangle.is_some() { demangler.symbol(entry.name) } else { entry.name }, text);
         if let Some((version, is_hidden)) =
             self.version(entry).filter(|found| !found.0.is_empty() && entry.kind != STT_SECTION)
         {

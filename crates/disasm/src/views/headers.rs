@@ -146,6 +146,7 @@ fn flags(elf: &Elf<'_>, section: &Section, is_relocated: bool) -> String {
         ("DATA", is_allocated && has_contents && !section.has(SHF_EXECINSTR)),
         ("DEBUGGING", is_debug),
         ("EXCLUDE", section.has(SHF_EXCLUDE)),
+        ("SMALL_DATA", elf.machine() == EM_PPC64 && begins(&[".sdata", ".sbss"])),
         (
             "OCTETS",
             !is_allocated

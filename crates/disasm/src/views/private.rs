@@ -69,8 +69,9 @@ fn segment(file: &File<'_>, segment: &Segment, out: &mut Output<'_>) {
 
 fn dynamic(file: &File<'_>, dynamic: &Dynamic<'_>, out: &mut Output<'_>) {
     for entry in dynamic.entries.iter().take_while(|entry| entry.tag != DT_NULL) {
-        let is_foreign = (0x7000_0000..DT_AUXILIARY).contains(&entry.tag) && file.elf.machine() != EM_MIPS;
-        let name = match DYNAMIC_TAGS.gnu(entry.tag, file.elf.machine()).filter(|_| !is_foreign) {
+        let is_nameless = matches!(entry.tag, DT_TLSDESC_PLT | DT_TLSDESC_GOT | DT_SYMTAB_SHNDX)
+            || (0x7000_0000..DT_AUXILIARY).contains(&entry.tag) && file.elf.machine() != EM_MIPS;
+        let name = match DYNAMIC_TAGS.gnu(entry.tag, file.elf.machine()).filter(|_| !is_nameless) {
             Some("MIPS_XHASH") => "DT_MIPS_XHASH".into(),
             name => name.map_or_else(|| format!("{:#x}", entry.tag), String::from),
         };

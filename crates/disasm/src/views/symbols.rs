@@ -92,6 +92,6 @@ fn line(
         }
         other => _ = out.str(" 0x").hex_byte(other),
     }
-    file.names.unversioned(entry.name, demangler, out.byte(b' '));
+    file.names.verbatim(entry.name, demangler, out.byte(b' '));
     out.newline();
 }

@@ -25,7 +25,7 @@ Sections:
     Type: SHT_DYNAMIC
     Flags: [ SHF_ALLOC, SHF_WRITE ]
     Link: .dynstr
-    Entries: [ { Tag: DT_NEEDED, Value: 1 }, { Tag: DT_FLAGS, Value: 8 }, { Tag: DT_NULL, Value: 0 } ]
+    Entries: [ { Tag: DT_NEEDED, Value: 1 }, { Tag: DT_FLAGS, Value: 8 }, { Tag: DT_TLSDESC_PLT, Value: 0 }, { Tag: DT_NULL, Value: 0 } ]
 Symbols:
   - { Name: local_alias, Type: STT_FUNC, Section: .text, Value: 0x1021, Size: 20 }
   - { Name: table, Type: STT_OBJECT, Section: .text, Value: 0x1040, Size: 7 }
