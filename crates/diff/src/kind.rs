@@ -35,6 +35,7 @@ kinds! {
     WeakCopy "weak-copy" Some("give the linker's inputs a fixed order; it keeps the first copy that it sees");
     WeakCode "weak-code" Some("name the input objects with --inputs, to prove that each is another copy of one function");
     LineOrder "line-order" Some("sort the lines where they are made: LC_ALL=C sort");
+    KeyOrder "key-order" Some("sort the keys or attributes where they are written");
     BuildPath "build-path" Some("compile with -ffile-prefix-map=$PWD=. or build in one fixed folder");
     Timestamp "timestamp" Some("set SOURCE_DATE_EPOCH, and clamp file times to it: tar --clamp-mtime, gzip -n, ar D");
     HostIdentity "host-identity" Some("keep machine and user names out of the build's output");

@@ -31,7 +31,7 @@ mod walk;
 
 pub use kind::Kind;
 pub use ledger::{Class, Ledger};
-pub use options::{Metadata, Options, Progress};
+pub use options::{Metadata, Options, Progress, fit_address_space};
 pub use report::{Body, Cause, Move, Node, Place, Report};
 pub use roots::{compare, compare_bytes};
 pub use unified::{Style, Unified};

@@ -132,3 +132,16 @@ impl Progress {
         }
     }
 }
+
+/// Under `ulimit -v`, starts fewer threads: the allocator reserves address space for each. Call it first.
+pub fn fit_address_space() -> base::Result<()> {
+    const SPACE_PER_THREAD: u64 = 512 << 20;
+    let limit = rustix::process::getrlimit(rustix::process::Resource::As).current;
+    if let Some(threads) =
+        limit.map(|limit| (limit / SPACE_PER_THREAD) as usize).filter(|&threads| threads < base::cores())
+    {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1));
+        pool.use_current_thread().build_global()?;
+    }
+    Ok(())
+}

@@ -62,6 +62,8 @@ pub struct Node {
     /// The kinds of cause found here or below.
     pub kinds: Vec<Kind>,
     pub moves: Vec<Move>,
+    /// The two files, if they are PNG pictures.
+    pub pictures: Option<Both<formats::Blob>>,
     /// What this node adds to the path of a place, if it is a file.
     pub(crate) step: Option<Arc<str>>,
     pub(crate) findings: Vec<Finding>,

@@ -104,12 +104,14 @@ impl<'a> Walk<'a> {
             Ok(containers) => {
                 let is_one_format =
                     formats[0].map(|format| format.name) == formats[1].map(|format| format.name);
-                members::compare(
+                let mut compared = members::compare(
                     self,
                     spot,
                     containers,
                     is_one_format || formats.iter().any(|format| format.is_none()),
-                )
+                );
+                compared.node.pictures = blobs.iter().all(|blob| formats::is_png(blob)).then_some(blobs);
+                compared
             }
             Err(notes) => {
                 self.give_up_if_late(size).unwrap_or_else(|| content::as_bytes(blobs, notes)).into()

@@ -6,6 +6,9 @@ use std::{
     sync::Arc,
 };
 
+/// A reader that cannot tell which pages it has touched gives all of them back after so many bytes.
+pub(crate) const RELEASE_INTERVAL: usize = 32 << 20;
+
 /// Cloning and slicing copy no bytes.
 #[derive(Clone)]
 pub struct Blob {
@@ -45,6 +48,25 @@ impl Blob {
         if let Input::Mapped(mapping) = &self.store.input {
             mapping.release(self.range.start + range.start..self.range.start + range.end);
         }
+    }
+
+    /// The bytes in large pieces, each of which is released when the next is taken.
+    pub fn pieces(&self) -> impl Iterator<Item = &[u8]> {
+        const STEP: usize = 8 << 20;
+        self.chunks(STEP).enumerate().map(|(index, piece)| {
+            self.release(index.saturating_sub(1) * STEP..index * STEP);
+            piece
+        })
+    }
+
+    /// Whether all of `range` is zeros. Keeps few pages resident, however long it is.
+    pub fn is_zero(&self, range: Range<usize>) -> bool {
+        const STEP: usize = 4096;
+        range.clone().step_by(STEP).all(|start| {
+            let end = range.end.min(start + STEP);
+            self.release_behind(start.saturating_sub(STEP), start);
+            self[start..end].iter().fold(0, |bits, byte| bits | byte) == 0
+        })
     }
 
     /// For a scan that has just gone from `from` to `to`: releases what it has passed, in large steps.

@@ -32,6 +32,8 @@ pub enum Order {
     Listed,
     /// As `Listed`, but of the members that share a name only one is extracted.
     Overriding,
+    /// The members are parts of one file, such as a program's sections, and have no metadata.
+    Parts,
 }
 
 /// An opened file or folder.
@@ -52,6 +54,11 @@ pub trait Container: Send + Sync {
     /// The layout of the extents of member `index`.
     fn member_fields<'a>(&'a self, _index: usize, _fields: &mut Fields<'a>) {}
 
+    /// The bytes that belong to members.
+    fn member_ranges(&self) -> Vec<Range<usize>> {
+        self.members().iter().flat_map(|member| member.extents.clone()).collect()
+    }
+
     /// The member's content, decompressed, with every [`crate::Role::OfContent`] field checked.
     fn content(&self, index: usize) -> Result<Blob>;
 
@@ -69,7 +76,10 @@ pub struct Member {
     pub target: Box<[u8]>,
     /// Where its header and stored bytes are, then its entry in a separate index, if there is one.
     /// Members with the same name and metadata whose extents hold equal bytes must have equal content.
+    /// Both are empty if its bytes are scattered or shared.
     pub extents: [Range<usize>; 2],
+    /// For a member without extents, the bytes that it takes beside its content.
+    pub overhead: usize,
 }
 
 /// What a listing shows of a member. A format leaves what it does not record at zero.

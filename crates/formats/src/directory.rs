@@ -86,7 +86,7 @@ impl Directory {
             }
             _ => Vec::new(),
         };
-        Ok(Member { name, stat, target: target.into(), ..Member::default() })
+        Ok(Member { name, stat, overhead: target.len(), target: target.into(), ..Member::default() })
     }
 
     /// The extended attributes of the file at `path`, access control lists among them.

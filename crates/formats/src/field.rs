@@ -8,6 +8,10 @@ use std::{borrow::Cow, ops::Range};
 pub enum Role {
     /// A member's bytes as they are stored.
     Stored,
+    /// Compressed bytes that several members share. They may differ only if a member does.
+    Packed,
+    /// Bytes whose meaning the container's facts spell out. They are shown only if no fact differs.
+    Encoded,
     /// A size, offset, checksum or standard padding that the format has checked against this side's layout.
     Derived,
     /// A size or checksum that is checked when the member's content is read.
@@ -149,7 +153,37 @@ impl<'a> Fields<'a> {
         self.text(name, length, role).padding("padding after text", size - length, 0)
     }
 
+    /// A checksum, which is derived if it has the value that the bytes which it covers call for.
+    pub fn checksum(&mut self, name: impl Into<Cow<'a, str>>, size: usize, value: u64) -> &mut Self {
+        self.hex(name, size, Role::derived_if(self.peek_number(size) == value))
+    }
+
+    /// Consecutive fields, each as a name, a size and a role. Those of up to eight bytes are numbers.
+    pub fn record(&mut self, prefix: &str, rows: &[(&'static str, usize, Role)]) -> &mut Self {
+        for &(name, size, role) in rows {
+            let name = if prefix.is_empty() { Cow::from(name) } else { format!("{prefix} {name}").into() };
+            match (role, size) {
+                (Role::Time, 4) => self.time(name, size),
+                (_, ..=8) => self.hex(name, size, role),
+                _ => self.bytes(name, size, role),
+            };
+        }
+        self
+    }
+
     pub fn stored(&mut self, size: usize) -> &mut Self {
         self.bytes("content", size, Role::Stored)
     }
+}
+
+/// The parts of `whole` that none of `covered` holds.
+pub fn gaps(whole: Range<usize>, mut covered: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    covered.retain(|range| !range.is_empty() && whole.contains(&range.start));
+    covered.sort_unstable_by_key(|range| range.start);
+    let (mut gaps, mut position) = (Vec::new(), whole.start);
+    for range in covered.into_iter().chain(std::iter::once(whole.end..whole.end)) {
+        gaps.extend((range.start > position).then_some(position..range.start));
+        position = position.max(range.end);
+    }
+    gaps
 }

@@ -16,19 +16,30 @@ mod ar;
 mod blob;
 pub mod calendar;
 mod container;
+mod content;
+mod cpio;
+pub mod digest;
 mod directory;
 mod field;
+mod image;
 pub mod manifest;
+pub mod markup;
+mod parts;
+mod rpm;
+mod seven_zip;
+pub mod statements;
 mod stream;
 mod tar;
 mod unpack;
+mod view;
 mod zip;
 
 pub use ar::thin_member_names;
 pub use blob::Blob;
 pub use container::{Container, FileKind, Format, Member, Opening, Order, Stat};
+pub use content::png::is_png;
 pub use directory::{Directory, empty};
-pub use field::{Field, Fields, Role, Shown};
+pub use field::{Field, Fields, Role, Shown, gaps};
 pub use stream::{uncompressed, without_stream_suffix};
 pub use unpack::Unpacker;
 
@@ -39,8 +50,34 @@ const FORMATS: &[Format] = &[
     stream::xz::FORMAT,
     stream::zstd::FORMAT,
     stream::bzip2::FORMAT,
+    stream::lz4::FORMAT,
+    stream::lzma::LZIP,
+    rpm::FORMAT,
+    seven_zip::FORMAT,
+    image::squashfs::FORMAT,
+    content::png::FORMAT,
+    content::class::FORMAT,
+    content::android::dex::FORMAT,
+    content::gettext::FORMAT,
+    content::device_tree::FORMAT,
+    content::sqlite::FORMAT,
+    content::wasm::FORMAT,
+    content::mach_o::FORMAT,
+    content::mach_o::UNIVERSAL,
+    content::signature::PKCS7,
     tar::FORMAT,
+    cpio::FORMAT,
+    content::pe::FORMAT,
+    content::pyc::FORMAT,
+    content::android::xml::FORMAT,
+    content::android::resources::FORMAT,
+    image::iso9660::FORMAT,
+    image::ext4::FORMAT,
+    image::fat::FORMAT,
     zip::FORMAT,
+    stream::lzma::FORMAT,
+    stream::brotli::FORMAT,
+    content::signature::ALPINE,
 ];
 
 /// The format of `data`, judged by content. `name` only helps formats that have no signature.

@@ -2,7 +2,7 @@
 //!
 //! A member's extent begins with the extra entries that describe it, such as a long name or pax records.
 
-use crate::{Blob, Container, Fields, FileKind, Format, Member, Opening, Order, Role, Shown, Stat};
+use crate::{Blob, Container, Fields, FileKind, Format, Member, Opening, Order, Role, Shown, Stat, digest};
 use base::{Context, Result, bail};
 use std::{ops::Range, sync::Arc};
 
@@ -212,7 +212,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Readers use only the size and type in such an entry's header, which follow from its records.
-    fn extension_fields(&self, fields: &mut Fields<'a>) {
+    fn extension_fields(&self, content: &[u8], fields: &mut Fields<'a>) {
         let name = until_nul(&self.header[..100]);
         let is_usual = name == b"././@LongLink"
             || memchr::memmem::find(name, b"PaxHeader").is_some()
@@ -239,6 +239,7 @@ impl<'a> Entry<'a> {
                         b"path" => Role::Name,
                         b"linkpath" => Role::Target,
                         b"size" => Role::Derived,
+                        b"APK-TOOLS.checksum.SHA1" => Role::derived_if(digest::is_hex_of(value, content)),
                         _ => Role::Data,
                     };
                     fields.add(
@@ -318,10 +319,12 @@ impl Container for Tar {
 
     fn member_fields<'a>(&'a self, index: usize, fields: &mut Fields<'a>) {
         // The member's own header first, so that its fields pair whatever comes before it.
+        let mut content = &[][..];
         for entry in entries(&self.blob, self.members[index].extents[0].start).into_iter().flatten().rev() {
             if entry.describes_next() {
-                entry.extension_fields(fields);
+                entry.extension_fields(content, fields);
             } else {
+                content = &self.blob[entry.data.clone()];
                 entry.header_fields(fields);
                 fields.at(entry.data.start).stored(entry.data.len());
             }

@@ -3,7 +3,8 @@
 use crate::Blob;
 use base::{Context, Input, Mapping, Result, Scratch, bail};
 use std::{
-    io::{Read, Write},
+    borrow::Cow,
+    io::{self, Cursor, Read, Write},
     sync::{
         Arc,
         atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
@@ -56,6 +57,22 @@ impl Drop for Lease {
     }
 }
 
+struct Joined<'a, I> {
+    pieces: I,
+    current: Cursor<Cow<'a, [u8]>>,
+}
+
+impl<'a, I: Iterator<Item = Result<Cow<'a, [u8]>>>> Read for Joined<'a, I> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.current.position() == self.current.get_ref().len() as u64
+            && let Some(piece) = self.pieces.next()
+        {
+            self.current = Cursor::new(piece.map_err(|error| io::Error::other(error.to_string()))?);
+        }
+        self.current.read(buffer)
+    }
+}
+
 impl Unpacker {
     pub fn new(deadline: Option<Instant>) -> Self {
         Self(Arc::new(Accounts { in_memory: 0.into(), total: 0.into(), deadline }))
@@ -87,6 +104,19 @@ impl Unpacker {
             step = STEP;
         }
         self.spill(data, lease, source)
+    }
+
+    /// Joins the pieces of a file, of which `size` bytes are kept.
+    pub(crate) fn join<'a>(
+        &self,
+        pieces: impl Iterator<Item = Result<Cow<'a, [u8]>>>,
+        size: u64,
+    ) -> Result<Blob> {
+        let joined = self.unpack(Joined { pieces, current: Cursor::default() }.take(size), size)?;
+        if joined.len() as u64 != size {
+            bail!("the content is shorter than its recorded size");
+        }
+        Ok(joined)
     }
 
     fn spill(&self, start: Vec<u8>, lease: Lease, mut source: impl Read) -> Result<Blob> {

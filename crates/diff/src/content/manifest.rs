@@ -2,10 +2,12 @@
 
 use super::{Leaf, text::Line};
 use crate::Both;
-use base::Text;
-use formats::manifest::{Claim, Manifest};
+
+use formats::{
+    Blob, digest,
+    manifest::{Claim, Manifest},
+};
 use rayon::prelude::*;
-use sha2::Digest;
 
 /// Takes what is true of the listed files out of the lines' keys.
 pub(super) fn strip_checked_claims(leaf: &Leaf, lines: &mut Both<Vec<Line<'_>>>) {
@@ -39,13 +41,7 @@ fn digits(text: &[u8]) -> usize {
     text.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
-fn holds(claim: &Claim<'_>, content: &[u8]) -> bool {
-    let digest = match claim.digest.len() {
-        32 => md5::Md5::digest(content).to_vec(),
-        40 => sha1::Sha1::digest(content).to_vec(),
-        64 => sha2::Sha256::digest(content).to_vec(),
-        _ => sha2::Sha512::digest(content).to_vec(),
-    };
+fn holds(claim: &Claim<'_>, content: &Blob) -> bool {
     claim.size.is_none_or(|size| size == content.len() as u64)
-        && Text::new().hex_bytes(&digest).as_bytes() == claim.digest
+        && digest::is_hex_of_blob(claim.digest, content)
 }

@@ -3,6 +3,8 @@
 pub(crate) mod binary;
 pub(crate) mod lines;
 mod manifest;
+mod markup;
+mod statements;
 mod text;
 
 use crate::{

@@ -3,7 +3,7 @@
 use super::{
     Leaf,
     lines::{Lines, parts},
-    manifest,
+    manifest, markup, statements,
 };
 use crate::{Both, Class, Kind, Node, Options, explain::counted, facts::Facts, report::Finding, sequence};
 use formats::Blob;
@@ -87,7 +87,11 @@ fn compare_lines(options: &Options, leaf: &Leaf, blobs: Both<Blob>, facts: &Fact
         record_reordering(&differing, &mut node);
     } else {
         manifest::strip_checked_claims(leaf, &mut differing);
+        let times = statements::strip_checked(leaf, texts, &mut differing);
         explain_lines(texts, &lines, &mut differing, facts, &mut node);
+        times.iter().for_each(|times| node.ledger.transfer(Class::Derived, Class::Changed, times.bytes));
+        node.findings.extend(times);
+        markup::recognise_key_order(texts, &mut node);
     }
     if node.findings.is_empty() && node.ledger[Class::Derived] > 0 {
         node.comments.push("the sizes, checksums and build IDs that differ follow from the files".into());
@@ -95,7 +99,7 @@ fn compare_lines(options: &Options, leaf: &Leaf, blobs: Both<Blob>, facts: &Fact
     if node.findings.is_empty() && !options.unfolds {
         return node;
     }
-    node.with_body(move |unified| lines.render(blobs.each_ref().map(|blob| &**blob), unified))
+    node.with_body(move |unified| markup::render(blobs.each_ref().map(|blob| &**blob), &lines, unified))
 }
 
 fn is_whole_lines(texts: Both<&[u8]>, lines: &Lines) -> bool {

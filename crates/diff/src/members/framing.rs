@@ -1,14 +1,16 @@
 //! Accounts for the bytes of a container that are not its members' content.
 
 use super::{Sides, member::Outcome};
-use crate::{Both, Class, Kind, Node, content::binary, report::Finding, shown};
+use crate::{Both, Class, Kind, Node, content::binary, equal::ranges_are_equal, report::Finding, shown};
 use base::Text;
 use foldhash::HashMap;
-use formats::{Blob, Field, Fields, Member, Role, Shown, calendar};
+use formats::{Blob, Field, Fields, Member, Role, Shown, calendar, gaps};
 use std::{collections::VecDeque, ops::Range};
 
 /// Longer runs of bytes get a hex dump of their own.
 const LONGEST_INLINE: usize = 32;
+/// The characters of a value that a cause quotes.
+const LONGEST_EVIDENCE: usize = 80;
 const NOTE_LIMIT: usize = 8;
 
 /// The fields that differ, as lines for each side.
@@ -30,25 +32,17 @@ impl Framing {
         self.more_notes += later.more_notes;
     }
 
-    pub fn node(&mut self) -> Option<Node> {
+    pub fn node(&mut self, title: &str) -> Option<Node> {
         let Self { lines, mut notes, more_notes } = std::mem::take(self);
         notes.extend((more_notes > 0).then(|| format!("and {more_notes} more like these")));
         let has_lines = lines.iter().any(|lines| !lines.is_empty());
-        let node = if has_lines { Node::of_texts("framing", lines) } else { Node::titled("framing") };
+        let node = if has_lines {
+            Node { has_own_numbers: true, ..Node::of_texts(title, lines) }
+        } else {
+            Node::titled(title)
+        };
         (has_lines || !notes.is_empty()).then_some(Node { comments: notes, ..node })
     }
-}
-
-/// The parts of `whole` that none of `covered` holds.
-fn gaps(whole: Range<usize>, mut covered: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    covered.retain(|range| !range.is_empty() && whole.contains(&range.start));
-    covered.sort_unstable_by_key(|range| range.start);
-    let (mut gaps, mut position) = (Vec::new(), whole.start);
-    for range in covered.into_iter().chain([whole.end..whole.end]) {
-        gaps.extend((range.start > position).then_some(position..range.start));
-        position = position.max(range.end);
-    }
-    gaps
 }
 
 /// Every byte of the member's extents, as fields.
@@ -74,7 +68,7 @@ fn container_fields<'a>(sides: &'a Sides<'_>, side: usize) -> Vec<Field<'a>> {
     let data = container.bytes();
     let mut fields = Fields::new(data);
     container.fields(&mut fields);
-    let extents = container.members().iter().flat_map(|member| member.extents.clone());
+    let extents = container.member_ranges();
     let gaps =
         gaps(0..data.len(), fields.list.iter().map(|field| field.range.clone()).chain(extents).collect());
     let members = if gaps.is_empty() { &[] } else { container.members() };
@@ -87,7 +81,7 @@ fn container_fields<'a>(sides: &'a Sides<'_>, side: usize) -> Vec<Field<'a>> {
             Some(next) => format!("bytes before {}", shown(&next.name)),
             None => "bytes after the members".into(),
         };
-        let is_zero = data[gap.clone()].iter().all(|&byte| byte == 0);
+        let is_zero = data.is_zero(gap.clone());
         fields.at(gap.start).bytes(name, gap.len(), if is_zero { Role::Padding } else { Role::Data });
     }
     fields.list
@@ -179,15 +173,75 @@ impl Comparer<'_> {
         &self.sides.container(side).bytes()[field.range.clone()]
     }
 
+    fn is_equal(&self, pair: Both<Option<&Field<'_>>>, role: Role) -> bool {
+        let [Some(a), Some(b)] = pair else { return false };
+        let blobs = [0, 1].map(|side| self.sides.container(side).bytes());
+        (a.shown == b.shown || role == Role::Derived)
+            && ranges_are_equal(blobs, [a.range.clone(), b.range.clone()])
+    }
+
+    fn hex_dump(&self, pair: Both<Option<&Field<'_>>>) -> Node {
+        let ranges = pair.map(|field| field.map_or(0..0, |field| field.range.clone()));
+        let blobs = [0, 1].map(|side| self.sides.container(side).bytes().slice(ranges[side].clone()));
+        binary::compare(blobs, ranges.map(|range| range.start as u64))
+    }
+
+    /// Bytes that members share may differ when a member does; otherwise they were packed differently.
+    fn compare_packed(&self, pairs: &[Both<Option<&Field<'_>>>], outcome: &mut Outcome) {
+        let is_listed = |finding: &Finding| {
+            matches!(finding.kind, Kind::Added | Kind::Removed | Kind::Renamed | Kind::Data)
+        };
+        if !outcome.node.children.is_empty() || outcome.node.findings.iter().any(is_listed) {
+            return;
+        }
+        let Some(pair) = pairs.iter().find(|&&pair| !self.is_equal(pair, Role::Packed)) else { return };
+        let name = pair[0].or(pair[1]).map_or("", |field| &field.name);
+        let size = pairs.iter().flatten().flatten().map(|field| field.range.len()).sum();
+        outcome.framing.note(format!("{name}: the same files are packed differently"));
+        outcome
+            .node
+            .findings
+            .push(Finding::new(Kind::Compression, "archive{s} packed differently", size).named(name));
+    }
+
+    /// Bytes that facts describe are counted with a fact that differs. If none does, they are the difference.
+    fn compare_encoded(
+        &self,
+        pairs: &[Both<Option<&Field<'_>>>],
+        fact: Option<usize>,
+        outcome: &mut Outcome,
+    ) {
+        let is_listed = |finding: &Finding| matches!(finding.kind, Kind::Added | Kind::Removed | Kind::Data);
+        let listed = || outcome.node.findings.iter().position(is_listed).filter(|_| !self.sides.has_parts());
+        let explanation = fact.or_else(listed).filter(|_| !self.sides.walk.options.unfolds);
+        for &pair in pairs {
+            let Some(explanation) = explanation else {
+                self.record(
+                    pair,
+                    Role::Data,
+                    pair.iter().flatten().map(|field| field.range.len()).sum(),
+                    outcome,
+                );
+                continue;
+            };
+            let ledger = self.hex_dump(pair).ledger;
+            outcome.node.findings[explanation].bytes += ledger[Class::Changed];
+            outcome.node.ledger += ledger;
+        }
+    }
+
     fn compare(&self, fields: &Both<Vec<Field<'_>>>, outcome: &mut Outcome) {
+        let (mut packed, mut encoded, mut fact) = (Vec::new(), Vec::new(), None);
         for pair in paired(fields) {
             let size = pair.iter().flatten().map(|field| field.range.len()).sum();
             let role = self.role(pair);
             match pair {
+                _ if role == Role::Stored && self.members.is_none() && self.sides.is_strict => {
+                    packed.push(pair)
+                }
                 _ if role == Role::Stored => {}
-                [Some(a), Some(b)]
-                    if self.raw(0, a) == self.raw(1, b) && (a.shown == b.shown || role == Role::Derived) =>
-                {
+                _ if role == Role::Packed => packed.push(pair),
+                [Some(a), Some(b)] if self.is_equal(pair, role) => {
                     outcome.node.ledger.add(Class::equal(a.range.start == b.range.start), size);
                 }
                 _ if role == Role::Derived => outcome.node.ledger.add(Class::Derived, size),
@@ -202,8 +256,19 @@ impl Comparer<'_> {
                 {
                     outcome.node.ledger.add(Class::Changed, size);
                 }
-                _ => self.record(pair, role, size, outcome),
+                _ if role == Role::Encoded => encoded.push(pair),
+                _ => {
+                    let index = outcome.node.findings.len();
+                    self.record(pair, role, size, outcome);
+                    fact = fact.or((role == Role::Data && size == 0).then_some(index));
+                }
             }
+        }
+        if !packed.is_empty() {
+            self.compare_packed(&packed, outcome);
+        }
+        if !encoded.is_empty() {
+            self.compare_encoded(&encoded, fact, outcome);
         }
     }
 
@@ -252,23 +317,36 @@ impl Comparer<'_> {
         let is_plain = pair.iter().flatten().all(|field| field.shown == Shown::Bytes)
             || matches!(pair, [Some(a), Some(b)] if a.shown == b.shown && a.shown != Shown::Text);
         if is_plain && ranges.iter().any(|range| range.len() > LONGEST_INLINE) {
-            let blobs = [0, 1].map(|side| self.sides.container(side).bytes().slice(ranges[side].clone()));
-            let mut node = binary::compare(blobs, ranges.map(|range| range.start as u64));
+            let mut node = self.hex_dump(pair);
             outcome.node.findings.push(Finding { bytes: node.ledger[Class::Changed], ..finding });
-            node.sources = [title.clone(), title];
+            (node.sources, node.kinds) = ([title.clone(), title], vec![kind]);
             return outcome.node.children.push(node);
         }
         let values = [0, 1].map(|side| pair[side].map(|field| self.value(side, field, is_plain)));
         if values.iter().flatten().any(|value| value.contains('\n')) {
-            outcome.node.children.push(Node::of_texts(title, values.map(Option::unwrap_or_default)));
+            outcome.node.children.push(Node {
+                kinds: vec![kind],
+                ..Node::of_texts(title, values.map(Option::unwrap_or_default))
+            });
             return outcome.node.charge(finding);
         }
         for (side, value) in values.iter().enumerate() {
-            if let Some(value) = value {
-                write!(outcome.framing.lines[side], "{title} at {:#x}: {value}\n", ranges[side].start);
+            match value {
+                Some(value) if ranges[side].is_empty() => {
+                    write!(outcome.framing.lines[side], "{title}: {value}\n")
+                }
+                Some(value) => {
+                    write!(outcome.framing.lines[side], "{title} at {:#x}: {value}\n", ranges[side].start)
+                }
+                None => {}
             }
         }
-        let [first, second] = values.map(|value| value.unwrap_or_else(|| "none".into()));
+        let [first, second] = values.map(|value| match value {
+            Some(value) if value.len() > LONGEST_EVIDENCE => {
+                format!("{}…", &value[..value.floor_char_boundary(LONGEST_EVIDENCE)])
+            }
+            value => value.unwrap_or_else(|| "none".into()),
+        });
         outcome.node.charge(finding.evidence(format!("{title}: {first} → {second}")));
     }
 

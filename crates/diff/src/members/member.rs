@@ -16,7 +16,7 @@ use crate::{
     walk::Spot,
 };
 use base::Result;
-use formats::{Blob, FileKind, Member};
+use formats::{Blob, FileKind, Member, digest};
 use std::{ops::Range, sync::Arc};
 
 /// Members of this size are decompressed on two threads.
@@ -188,6 +188,20 @@ fn compare_paired(sides: &Sides<'_>, pair: &Pair, indexes: Both<usize>, outcome:
     if has_child { outcome.node.children.push(child) } else { outcome.node.ledger += child.ledger }
 }
 
+/// Whether each name is its content's digest, as in a container image, and the two digests differ.
+fn are_named_by_digest(sides: &Sides<'_>, pair: &Pair) -> bool {
+    let [Some(first), Some(second)] =
+        [0, 1].map(|side| digest::in_name(&sides.member(side, pair.indexes[side]?).name))
+    else {
+        return false;
+    };
+    let holds = |side: usize| {
+        let content = pair.indexes[side].and_then(|index| sides.container(side).content(index).ok());
+        content.is_some_and(|content| digest::is_hex_of_blob([first.1, second.1][side], &content))
+    };
+    first.0 == second.0 && first.1 != second.1 && both(holds) == [true; 2]
+}
+
 /// Records what a listing of the members shows: names, kinds, targets and metadata.
 fn record_listed_differences(
     sides: &Sides<'_>,
@@ -197,7 +211,7 @@ fn record_listed_differences(
     outcome: &mut Outcome,
 ) {
     let first_finding = outcome.node.findings.len();
-    if members[0].name != members[1].name && !pair.follows_top {
+    if members[0].name != members[1].name && !pair.follows_top && !are_named_by_digest(sides, pair) {
         let names = members.map(|member| shown(&member.name));
         let mut finding = Finding::new(Kind::Renamed, "file{s} renamed", 0)
             .evidence(format!("{} → {}", names[0], names[1]));
@@ -221,7 +235,7 @@ fn record_listed_differences(
         }
         child.comments.append(&mut special.comments);
     }
-    if members[0].extents[0].is_empty() {
+    if sides.roots.is_some() {
         let class = if members[0].target == members[1].target { Class::Same } else { Class::Changed };
         outcome.node.ledger.add(class, members[0].target.len() + members[1].target.len());
     }
@@ -230,7 +244,8 @@ fn record_listed_differences(
     if sides.roots.is_some() && !metadata.is_empty() {
         child.children.push(Node::of_texts(STAT_TITLE, members.map(listing::stat_text)));
     }
-    let is_listed_in_archive = !metadata.is_empty() || members[0].stat.size != members[1].stat.size;
+    let is_listed_in_archive =
+        !metadata.is_empty() || members[0].stat.size != members[1].stat.size && !sides.has_parts();
     if is_listed && members[0].name != members[1].name
         || sides.roots.is_none() && (is_listed || is_listed_in_archive)
     {

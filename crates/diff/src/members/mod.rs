@@ -57,14 +57,21 @@ pub(crate) fn compare(
         is_one_format,
         is_strict: false,
     };
+    let is_silent = |node: &Node| {
+        node.findings.is_empty() && node.children.is_empty() && node.ledger[Class::Excluded] == 0
+    };
     let mut compared = sides.compare();
-    if compared.node.findings.is_empty()
-        && compared.node.children.is_empty()
-        && compared.node.ledger[Class::Excluded] == 0
-    {
+    if is_silent(&compared.node) {
         // Nothing differs that the derived fields could follow from, so they are the difference.
         sides.is_strict = true;
         compared = sides.compare();
+    }
+    if is_silent(&compared.node) && spot.absent.is_none() {
+        let note = "the same members and fields are laid out differently".into();
+        compared.node = crate::content::as_bytes(
+            folders.each_ref().map(|folder| folder.container.bytes().clone()),
+            vec![note],
+        );
     }
     compared
 }
@@ -111,11 +118,16 @@ impl Sides<'_> {
         (0..2).any(|side| self.container(side).order() == Order::Single)
     }
 
+    /// Whether the members are the parts of one file.
+    fn has_parts(&self) -> bool {
+        (0..2).any(|side| self.container(side).order() == Order::Parts)
+    }
+
     /// The bytes that a member takes up.
     fn footprint(&self, side: usize, index: usize) -> usize {
         let member = self.member(side, index);
         match member.extents[0].len() + member.extents[1].len() {
-            0 => (member.stat.size as usize).saturating_add(member.target.len()),
+            0 => (member.stat.size as usize).saturating_add(member.overhead),
             size => size,
         }
     }
@@ -131,7 +143,7 @@ impl Sides<'_> {
 
     fn is_excluded(&self, side: usize, index: usize) -> bool {
         let patterns = &self.walk.options.excluded_names;
-        if patterns.is_empty() || self.is_stream() {
+        if patterns.is_empty() || self.is_stream() || self.has_parts() {
             return false;
         }
         let names = [self.source(side, index), shown(&self.member(side, index).name)];
@@ -175,7 +187,7 @@ impl Sides<'_> {
         node.findings.extend(pairing.renamed_top);
         order::compare(self, &pairing.pairs, &mut node);
         node.children.extend(listing::file_list(self, std::mem::take(&mut outcome.listed)));
-        node.children.extend(outcome.framing.node());
+        node.children.extend(outcome.framing.node(if self.has_parts() { "fields" } else { "framing" }));
         outcome.link_debian_checksums();
         node.absorb(outcome.node);
         let archives = if self.is_stream() {

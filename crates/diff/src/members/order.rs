@@ -7,7 +7,7 @@ use formats::Order;
 
 pub(super) fn compare(sides: &Sides<'_>, pairs: &[Pair], node: &mut Node) {
     let order = sides.container(0).order();
-    if matches!(order, Order::Single | Order::None) {
+    if matches!(order, Order::Single | Order::None | Order::Parts) {
         return;
     }
     // Where a renamed member goes follows from its name.

@@ -43,7 +43,7 @@ pub(super) fn pair(sides: &Sides<'_>, mut left: Indexes) -> Pairing {
     } else {
         let tops = [0, 1].map(|side| top_folder(sides, side, &left[side]));
         let skipped = match tops {
-            [Some(first), Some(second)] if first != second => {
+            [Some(first), Some(second)] if first != second && !sides.has_parts() => {
                 let finding = Finding::new(Kind::Renamed, "top folder{s} renamed", 0).evidence(format!(
                     "{} → {}",
                     shown(first),
@@ -57,6 +57,7 @@ pub(super) fn pair(sides: &Sides<'_>, mut left: Indexes) -> Pairing {
         left = pairer.pair_by_name(left, skipped);
         pairer.pairs.iter_mut().for_each(|pair| pair.follows_top = renamed_top.is_some());
         if left.iter().all(|indexes| !indexes.is_empty()) {
+            left = pairer.pair_digest_named(left);
             left = pairer.pair_renamed(left);
         }
     }
@@ -191,6 +192,27 @@ impl Pairer<'_> {
         left
     }
 
+    /// A container image names its blobs by their digests, so they pair by what they are, then by size.
+    fn pair_digest_named(&mut self, left: Indexes) -> Indexes {
+        let sides = self.sides;
+        let (mut left, groups) = grouped(left, |side, index| {
+            let (folder, _) = formats::digest::in_name(&sides.member(side, index).name)?;
+            let content = self.content(side, index)?;
+            let format = formats::recognise(&content, b"").map(|format| format.name);
+            let lists = ["\"layers\"", "\"manifests\"", "\"rootfs\""]
+                .map(|key| format.is_none() && memchr::memmem::find(&content, key.as_bytes()).is_some());
+            Some((folder, format, lists))
+        });
+        for mut group in groups {
+            if group[0].len() == group[1].len() {
+                (0..2).for_each(|side| group[side].sort_by_key(|&index| sides.member(side, index).stat.size));
+                self.pair_in_order(&mut group);
+            }
+            append(&mut left, group);
+        }
+        left
+    }
+
     fn pair_renamed(&mut self, left: Indexes) -> Indexes {
         let sides = self.sides;
         let first_renamed = self.pairs.len();
@@ -262,7 +284,11 @@ impl Pairer<'_> {
             let hash = |&index: &usize| {
                 let content =
                     sizes[1 - side].contains(&size(side, index)).then(|| self.content(side, index))??;
-                Some((index, FixedState::default().hash_one((&*content, &sides.member(side, index).target))))
+                let start = FixedState::default().hash_one(&sides.member(side, index).target);
+                Some((
+                    index,
+                    content.pieces().fold(start, |hash, piece| FixedState::default().hash_one((hash, piece))),
+                ))
             };
             group[side].par_iter().filter_map(hash).collect()
         });

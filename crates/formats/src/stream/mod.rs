@@ -1,11 +1,14 @@
 //! Compressed streams: containers with one member, which is decompressed when they are opened.
 
+pub mod brotli;
 pub mod bzip2;
 pub mod gzip;
+pub mod lz4;
+pub mod lzma;
 pub mod xz;
 pub mod zstd;
 
-use crate::{Blob, Container, Field, Fields, Member, Opening, Order, Stat};
+use crate::{Blob, Container, Field, Fields, Member, Opening, Order, Stat, blob::RELEASE_INTERVAL};
 use base::Result;
 use std::{
     io::{self, Read},
@@ -18,6 +21,11 @@ const SUFFIXES: &[(&str, &str)] = &[
     (".xz", ""),
     (".zst", ""),
     (".bz2", ""),
+    (".lz4", ""),
+    (".lz", ""),
+    (".lzip", ""),
+    (".lzma", ""),
+    (".br", ""),
     (".tgz", ".tar"),
     (".txz", ".tar"),
     (".tzst", ".tar"),
@@ -66,7 +74,9 @@ trait Decoder<'a>: Read + Sized {
 }
 
 struct Concatenated<'a, D> {
-    data: &'a [u8],
+    data: &'a Blob,
+    /// How much has been produced since the pages of `data` were last given back.
+    released: usize,
     decoder: Option<D>,
     /// Where each finished stream ends.
     ends: Vec<usize>,
@@ -76,6 +86,11 @@ impl<'a, D: Decoder<'a>> Read for Concatenated<'a, D> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(mut decoder) = self.decoder.take() {
             let count = decoder.read(buffer)?;
+            self.released += count;
+            if self.released > RELEASE_INTERVAL {
+                self.data.release(0..self.data.len());
+                self.released = 0;
+            }
             if count > 0 || buffer.is_empty() {
                 self.decoder = Some(decoder);
                 return Ok(count);
@@ -90,11 +105,11 @@ impl<'a, D: Decoder<'a>> Read for Concatenated<'a, D> {
 
 /// The content of all the streams at the start of `data`, and where each of them ends.
 fn decode<'a, D: Decoder<'a>>(
-    data: &'a [u8],
+    data: &'a Blob,
     opening: &Opening<'_>,
     expected_size: u64,
 ) -> Result<(Blob, Vec<usize>)> {
-    let mut streams = Concatenated { data, decoder: D::start(data)?, ends: Vec::new() };
+    let mut streams = Concatenated { data, released: 0, decoder: D::start(data)?, ends: Vec::new() };
     Ok((opening.unpacker.unpack(&mut streams, expected_size)?, streams.ends))
 }
 

@@ -2,6 +2,7 @@
 
 mod extra;
 mod layout;
+mod signing;
 
 use crate::{Blob, Container, Fields, FileKind, Format, Member, Opening, Order, Stat, Unpacker, calendar};
 use base::{Context, Endian, Reader, Result, bail};
@@ -161,14 +162,11 @@ fn open(blob: Blob, opening: &Opening<'_>) -> Result<Arc<dyn Container>> {
         entries.push(entry);
     }
     let mut extents: Vec<_> = members.iter().map(|member| member.extents[0].clone()).collect();
-    extents.push(
-        end.directory.start
-            ..end.start
-                + END_SIZE
-                + usize::from(blob[end.start + 20])
-                + 256 * usize::from(blob[end.start + 21]),
-    );
-    extents.sort_unstable_by_key(|extent| extent.start);
+    // Mozilla's archives have the directory before the members.
+    let comment_length = usize::from(u16::from_le_bytes([blob[end.start + 20], blob[end.start + 21]]));
+    extents.push(end.directory.clone());
+    extents.push(end.zip64_start.unwrap_or(end.start)..end.start + END_SIZE + comment_length);
+    extents.sort_unstable_by_key(|extent| (extent.start, extent.end));
     if let Some(pair) = extents.windows(2).find(|pair| pair[0].end > pair[1].start) {
         bail!("members overlap at offset {:#x}", pair[1].start);
     }
@@ -210,6 +208,8 @@ impl Container for Zip {
 
     fn fields<'a>(&'a self, fields: &mut Fields<'a>) {
         layout::end_fields(&self.end, self.members.len() as u64, fields);
+        let last = self.members.iter().map(|member| member.extents[0].end).max();
+        signing::fields(last.unwrap_or(0)..self.end.directory.start, fields);
     }
 
     fn member_fields<'a>(&'a self, index: usize, fields: &mut Fields<'a>) {

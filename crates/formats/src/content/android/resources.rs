@@ -1,0 +1,90 @@
+//! The resource table, `resources.arsc`.
+
+use super::{Chunk, STRING_POOL};
+use crate::{
+    Format, Order,
+    parts::Parts,
+    view::{one_line, utf16},
+};
+use base::Text;
+
+pub const FORMAT: Format = Format {
+    name: "Android resource table",
+    recognises: |data, _| Chunk::is_file(data, 2),
+    open: |blob, opening| Parts::open(&blob, opening, Order::Parts, parse),
+};
+
+const PACKAGE: usize = 0x200;
+const TYPE: usize = 0x201;
+const IS_SPARSE: usize = 1;
+const HAS_SHORT_OFFSETS: usize = 2;
+const IS_COMPLEX: usize = 1;
+const IS_COMPACT: usize = 8;
+
+fn parse(parts: &mut Parts<'_>) -> Option<()> {
+    let mut chunks = Chunk::at(parts.view(), 0)?.children();
+    let values = chunks.next()?;
+    for package in chunks.filter(|chunk| chunk.kind == PACKAGE) {
+        let name = one_line(utf16(package.view.part(12, 256)?).trim_end_matches('\0').as_bytes());
+        parts.fact(format!("package {:#x}", package.view.number(8, 4)?), &name)?;
+        let mut pools = package.children().filter(|chunk| chunk.kind == STRING_POOL);
+        let (types, keys) = (pools.next()?, pools.next()?);
+        for table in package.children().filter(|chunk| chunk.kind == TYPE) {
+            let kind = types.string(table.view.number(8, 1)?.checked_sub(1)?).unwrap_or_default();
+            let text = entries(parts, &table, &keys, &values)?;
+            parts.fact(
+                format!("{kind}{}", configuration(table.view.data.get(24..table.header_size)?)),
+                text,
+            )?;
+        }
+    }
+    parts.rest_is_encoded()
+}
+
+/// The language and region, then whatever else is set.
+fn configuration(stored: &[u8]) -> String {
+    let is_letter = |index: usize| (4..8).contains(&index) && stored[index].is_ascii_alphabetic();
+    let locale: String =
+        (0..stored.len()).filter(|&index| is_letter(index)).map(|index| char::from(stored[index])).collect();
+    let others = (0..stored.len().min(64)).filter(|&index| !is_letter(index) && stored[index] != 0);
+    let qualifiers = others.map(|index| format!("{index}={}", stored[index]));
+    Some(locale)
+        .filter(|locale| !locale.is_empty())
+        .into_iter()
+        .chain(qualifiers)
+        .map(|part| format!("-{part}"))
+        .collect()
+}
+
+fn entries(parts: &mut Parts<'_>, table: &Chunk<'_>, keys: &Chunk<'_>, values: &Chunk<'_>) -> Option<Text> {
+    let (view, index_start, mut text) = (table.view, table.header_size, Text::new());
+    let layout = view.number(9, 1)?;
+    for index in 0..view.number(12, 4)? {
+        let (id, offset) = match layout {
+            _ if layout & IS_SPARSE != 0 => {
+                (view.number(index_start + 4 * index, 2)?, 4 * view.number(index_start + 4 * index + 2, 2)?)
+            }
+            _ if layout & HAS_SHORT_OFFSETS != 0 => (index, 4 * view.number(index_start + 2 * index, 2)?),
+            _ => (index, view.number(index_start + 4 * index, 4)?),
+        };
+        if offset == if layout & HAS_SHORT_OFFSETS != 0 { 4 * 0xffff } else { 0xffff_ffff } {
+            continue;
+        }
+        let (start, before) = (view.number(16, 4)? + offset, text.len());
+        let (size, flags, word) =
+            (view.number(start, 2)?, view.number(start + 2, 2)?, view.number(start + 4, 4)?);
+        let key = keys.string(if flags & IS_COMPACT != 0 { size } else { word }).unwrap_or_default();
+        if flags & IS_COMPACT != 0 {
+            write!(text, "{id:#06x} {key} = {}\n", values.value(flags >> 8, word));
+        } else if flags & IS_COMPLEX != 0 {
+            write!(text, "{id:#06x} {key}, parent {:#x}\n", view.number(start + 8, 4)?);
+            for item in (start + size..).step_by(12).take(view.number(start + 12, 4)?) {
+                write!(text, "  {:#010x} = {}\n", view.number(item, 4)?, values.value_at(view, item + 4)?);
+            }
+        } else {
+            write!(text, "{id:#06x} {key} = {}\n", values.value_at(view, start + size)?);
+        }
+        parts.spend(text.len() - before)?;
+    }
+    Some(text)
+}

@@ -1,0 +1,82 @@
+//! Flattened device trees, and U-Boot's image trees, which hold files as properties.
+
+use crate::{
+    Format, Order,
+    Role::*,
+    parts::Parts,
+    view::{clipped, one_line},
+};
+use base::{Endian, Text};
+
+pub const FORMAT: Format = Format {
+    name: "device tree",
+    recognises: |data, _| data.starts_with(b"\xd0\x0d\xfe\xed"),
+    open: |blob, opening| Parts::open(&blob, opening, Order::Parts, parse),
+};
+
+/// A longer property is compared as a file.
+const LONGEST_VALUE: usize = 2048;
+
+fn parse(parts: &mut Parts<'_>) -> Option<()> {
+    parts.endian = Endian::Big;
+    let view = parts.view();
+    parts.bytes("magic", 4, Data).bytes("sizes and places", 16, Encoded);
+    parts.record("", &[("version", 4, Data), ("compatible version", 4, Data), ("boot CPU", 4, Data)]);
+    let (mut tokens, strings) = (view.reader(view.number(8, 4)?)?, view.number(12, 4)?);
+    let (mut reserved, mut regions) = (view.reader(view.number(16, 4)?)?, Text::new());
+    while let (Some(address), Some(size @ 1..)) = (reserved.u64(), reserved.u64()) {
+        write!(regions, "/memreserve/ {address:#x} {size:#x};\n");
+    }
+    parts.fact("reserved memory", regions)?;
+    let mut path = Vec::new();
+    loop {
+        parts.at(tokens.position());
+        match tokens.u32()? {
+            1 => {
+                path.push(clipped(tokens.c_string()?));
+                parts.fact(path.join("/") + "/", "a node")?;
+            }
+            2 => _ = path.pop()?,
+            3 => {
+                let (size, name) = (tokens.uint(4)?, view.string(strings + tokens.u32()? as usize)?);
+                let (start, value) = (tokens.position(), tokens.bytes(size)?);
+                let name = format!("{}/{}", path.join("/"), clipped(name));
+                match value.len() {
+                    4 if name == "/timestamp" => _ = parts.at(start).time(name, 4),
+                    ..=LONGEST_VALUE => parts.fact(name, describe(value))?,
+                    size => {
+                        parts.at(start);
+                        parts.part(name, size)?
+                    }
+                }
+            }
+            4 => {}
+            9 => return parts.rest_is_encoded(),
+            token => return parts.refuse(format!("{token:#x} is no token")),
+        }
+        tokens.align(4);
+    }
+}
+
+/// As device tree source writes it.
+fn describe(value: &[u8]) -> String {
+    let is_string =
+        |string: &[u8]| !string.is_empty() && string.iter().all(|byte| (b' '..=b'~').contains(byte));
+    let strings = value.strip_suffix(b"\0").map(|strings| strings.split(|&byte| byte == 0));
+    match (strings, value.as_chunks()) {
+        (Some(strings), _) if strings.clone().all(is_string) => {
+            strings.map(|string| format!("\"{}\"", one_line(string))).collect::<Vec<_>>().join(", ")
+        }
+        (_, (cells, [])) => {
+            format!(
+                "<{}>",
+                cells
+                    .iter()
+                    .map(|&cell| format!("{:#x}", u32::from_be_bytes(cell)))
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            )
+        }
+        _ => format!("[{}]", Text::new().hex_bytes(value)),
+    }
+}

@@ -1,0 +1,119 @@
+//! WebAssembly modules: their sections, imports, exports, and the bytes of each function.
+
+use crate::{
+    Format, Order,
+    Role::*,
+    parts::Parts,
+    view::{clipped, hex_rows, one_line},
+};
+use base::{Reader, Text};
+use std::collections::HashMap;
+
+pub const FORMAT: Format = Format {
+    name: "WebAssembly module",
+    recognises: |data, _| data.starts_with(b"\0asm\x01\0\0\0"),
+    open: |blob, opening| Parts::open(&blob, opening, Order::Parts, parse),
+};
+
+const SECTIONS: &str =
+    "custom type import function table memory global export start element code data count tag";
+
+fn sized<'a>(reader: &mut Reader<'a>) -> Option<Reader<'a>> {
+    let size = reader.uleb()?;
+    reader.take(size)
+}
+
+#[derive(Default)]
+struct Functions {
+    imported: u64,
+    names: HashMap<u64, String>,
+}
+
+impl Functions {
+    fn imports(&mut self, mut section: Reader<'_>) -> Option<Text> {
+        let mut text = Text::new();
+        for _ in 0..section.uleb()? {
+            write!(
+                text,
+                "{}.{}:",
+                one_line(sized(&mut section)?.rest()),
+                one_line(sized(&mut section)?.rest())
+            );
+            let (kind, description) = (section.u8()?, section.rest());
+            self.imported += u64::from(kind == 0);
+            if matches!(kind, 1 | 3 | 4) {
+                section.u8()?;
+            }
+            let flags = section.uleb()?;
+            (0..if matches!(kind, 1 | 2) { 1 + (flags & 1) } else { 0 })
+                .try_for_each(|_| section.uleb().map(drop))?;
+            write!(
+                text,
+                " kind {kind}, {}\n",
+                Text::new().hex_bytes(&description[..description.len() - section.rest().len()])
+            );
+        }
+        Some(text)
+    }
+
+    fn exports(&mut self, mut section: Reader<'_>) -> Option<Text> {
+        let mut text = Text::new();
+        for _ in 0..section.uleb()? {
+            let (name, kind, index) = (clipped(sized(&mut section)?.rest()), section.u8()?, section.uleb()?);
+            write!(text, "{name}: kind {kind}, index {index}\n");
+            self.names.extend((kind == 0).then_some((index, name)));
+        }
+        Some(text)
+    }
+
+    fn read_names(&mut self, mut section: Reader<'_>) -> Option<()> {
+        loop {
+            if let (1, mut list) = (section.u8()?, sized(&mut section)?) {
+                for _ in 0..list.uleb()? {
+                    self.names.insert(list.uleb()?, clipped(sized(&mut list)?.rest()));
+                }
+            }
+        }
+    }
+}
+
+fn parse(parts: &mut Parts<'_>) -> Option<()> {
+    parts.bytes("magic and version", 8, Data);
+    let (mut reader, mut functions, mut code) = (parts.view().reader(8)?, Functions::default(), None);
+    let mut order = Vec::new();
+    while !reader.is_empty() {
+        parts.at(reader.position());
+        let (id, mut section) = (reader.u8()?, sized(&mut reader)?);
+        let header = section.position() - parts.position();
+        parts.bytes("section header", header, Derived);
+        let name = if id == 0 {
+            clipped(sized(&mut section)?.rest())
+        } else {
+            SECTIONS.split(' ').nth(id.into())?.into()
+        };
+        if (id, &*name) == (0, "name") {
+            functions.read_names(section);
+        }
+        parts.at(section.position());
+        match (id, &*name) {
+            (2, _) if let Some(text) = functions.imports(section) => parts.fact("imports", text)?,
+            (7, _) if let Some(text) = functions.exports(section) => parts.fact("exports", text)?,
+            (10, _) => code = Some(section),
+            (0, "producers") => _ = parts.text("producers", section.rest().len(), Toolchain),
+            _ => parts.part(format!("{name} section"), section.rest().len())?,
+        }
+        order.push(format!("{name} ({id})\n"));
+    }
+    parts.fact("sections", order.concat())?;
+    if let Some(mut code) = code {
+        for index in (functions.imported..).take(code.uleb()? as usize) {
+            let mut text = Text::new();
+            hex_rows(sized(&mut code)?.rest(), 0, &mut text);
+            parts.fact(
+                format!("function {}", functions.names.remove(&index).unwrap_or_else(|| index.to_string())),
+                text,
+            )?;
+        }
+    }
+    parts.rest_is_encoded()
+}
