@@ -5,12 +5,13 @@ mod progress;
 mod settings;
 
 use crate::{
+    help,
     options::{Arguments, Syntax},
     tool::Tool,
 };
-use base::{Result, bail};
+use base::{Context, Input, Result, bail};
 use diff::{Progress, Report};
-use std::{path::Path, process::ExitCode};
+use std::{path::Path, process::ExitCode, time::Instant};
 
 pub const TOOLS: &[Tool] = &[Tool {
     name: "diff",
@@ -25,14 +26,27 @@ pub const TOOLS: &[Tool] = &[Tool {
 }];
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let [first, second] = &arguments.operands[..] else { bail!("expected two paths; try --help") };
+    if arguments.has("list-tools") {
+        return help::print(String::from("External-Tools-Required: \n"));
+    }
+    if arguments.has("list-debian-substvars") {
+        return help::print(String::from("diffoscope:Recommends=\n"));
+    }
+    let start = Instant::now();
     let (options, allowed) = (settings::options(arguments)?, settings::allowed_kinds(arguments)?);
     let outputs = outputs::Outputs::new(arguments)?;
+    diff::fit_address_space()?;
     let progress = Progress::default();
-    let report = progress::watched(arguments, &progress, || {
-        diff::compare([first, second].map(Path::new), &options, &progress)
-    })?;
-    outputs.write(&report)?;
+    let report = match (arguments.path("load-existing-diff"), &arguments.operands[..]) {
+        (Some(path), []) => report::stored::load(&Input::open_or_stdin(path)?).context(path.display())?,
+        (Some(_), _) => bail!("--load-existing-diff takes the place of the two paths"),
+        (None, [first, second]) => progress::watched(arguments, &progress, || {
+            diff::compare([first, second].map(Path::new), &options, &progress)
+        })?,
+        (None, _) => bail!("expected two paths; try --help"),
+    };
+    let phases = [vec![("compare", start.elapsed())], outputs.write(&report)?].concat();
+    outputs::write_profile(arguments, &phases)?;
     report.errors.iter().for_each(|error| crate::report_failure("diff", error));
     let status = status(&report, &allowed);
     // Freeing a large report piece by piece takes longer than ending the process.

@@ -1,10 +1,12 @@
-//! The progress bar.
+//! The progress bar, and its machine-readable form.
 
 use crate::options::Arguments;
+use base::{Result, Text};
 use diff::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::{
-    io::IsTerminal,
+    fs::File,
+    io::{IsTerminal, Write},
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::Duration,
@@ -15,30 +17,47 @@ const DELAY: Duration = Duration::from_millis(500);
 const INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs `work`, and meanwhile shows how far `progress` has come.
-pub fn watched<T>(arguments: &Arguments, progress: &Progress, work: impl FnOnce() -> T) -> T {
+pub fn watched<T>(arguments: &Arguments, progress: &Progress, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let last_choice = arguments.iter().rfind(|given| matches!(given.name, "progress" | "no-progress"));
-    if last_choice.is_some_and(|given| given.name == "no-progress") || !std::io::stderr().is_terminal() {
+    let has_bar = last_choice.is_none_or(|given| given.name == "progress") && std::io::stderr().is_terminal();
+    let status = arguments.last("status-fd").map(|given| {
+        File::options()
+            .append(true)
+            .open(format!("/dev/fd/{}", given.parse::<u32>()?))
+            .map_err(|_| given.invalid("it is not open for writing"))
+    });
+    let status = status.transpose()?;
+    if !has_bar && status.is_none() {
         return work();
     }
     let (running, finished) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
-            let bar = ProgressBar::no_length();
-            bar.set_style(
-                ProgressStyle::with_template("[{bar:30}] {percent:>3}% {wide_msg}")
-                    .unwrap_or_else(|_| ProgressStyle::default_bar()),
-            );
+            let bar = if has_bar { ProgressBar::no_length() } else { ProgressBar::hidden() };
+            let style = ProgressStyle::with_template("[{bar:30}] {percent:>3}% {wide_msg}");
+            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             let mut pause = DELAY;
             while finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let (done, total, name) = progress.read();
+                write_status(status.as_ref(), done, total, &name);
                 bar.set_length(total);
                 bar.set_position(done);
                 bar.set_message(name);
                 pause = INTERVAL;
             }
             bar.finish_and_clear();
+            let total = progress.read().1.max(1);
+            write_status(status.as_ref(), total, total, "");
         });
         let _ends_the_bar = running;
         work()
     })
+}
+
+/// A reader that has gone away does not end the comparison.
+fn write_status(file: Option<&File>, done: u64, total: u64, name: &str) {
+    let mut line = Text::new();
+    line.str("{\"msg\": \"").json_escaped(name.as_bytes());
+    write!(line, "\", \"total\": {total}, \"current\": {done}}}\n");
+    file.into_iter().for_each(|mut file| _ = file.write_all(line.as_bytes()));
 }

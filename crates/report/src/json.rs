@@ -1,40 +1,39 @@
 //! diffoscope's JSON, with the key `explanation` added at the top.
 
-use crate::{Limits, numbers};
-use base::{Json, Output};
-use diff::{Cause, Node, Report};
+use crate::{Entry, Limits, entries, numbers, write_entries};
+use base::{Json, Output, Text};
+use diff::{Cause, Report};
 
 pub const EXPLANATION_VERSION: u32 = 1;
 
-struct Writer<'w, 'o> {
+struct Writer<'w> {
     json: Json,
-    out: &'w mut Output<'o>,
+    out: &'w mut Text,
 }
 
 pub fn write(report: &Report, limits: &Limits, out: &mut Output<'_>) {
-    let mut writer = Writer { json: Json::default(), out };
-    writer.object(|writer| {
-        // diffoscope looks for this key in the first bytes of a file.
-        writer.key("diffoscope-json-version").number(1);
-        writer.node(&report.root, limits);
-        writer.key("explanation").object(|writer| {
-            writer.key("version").number(EXPLANATION_VERSION.into());
-            if report.is_partial {
-                writer.key("partial").literal("true");
-            }
-            writer
-                .key("causes")
-                .list(&report.causes, |writer, cause| writer.object(|writer| writer.cause(cause)));
-            writer.key("bytes").object(|writer| {
-                numbers::classes(&report.ledger)
-                    .for_each(|class| writer.key(class.name()).number(report.ledger[class]))
-            });
+    // diffoscope looks for this key in the first bytes of a file.
+    out.str("{\"diffoscope-json-version\":1,");
+    write_entries(&entries(&report.root), out, |entry, out| {
+        Writer { json: Json::default(), out }.entry(entry, limits)
+    });
+    Writer { json: Json::continuing(true), out }.key("explanation").object(|writer| {
+        writer.key("version").number(EXPLANATION_VERSION.into());
+        if report.is_partial {
+            writer.key("partial").literal("true");
+        }
+        writer
+            .key("causes")
+            .list(&report.causes, |writer, cause| writer.object(|writer| writer.cause(cause)));
+        writer.key("bytes").object(|writer| {
+            numbers::classes(&report.ledger)
+                .for_each(|class| writer.key(class.name()).number(report.ledger[class]))
         });
     });
-    out.newline();
+    out.str("}\n");
 }
 
-impl Writer<'_, '_> {
+impl Writer<'_> {
     fn key(&mut self, key: &str) -> &mut Self {
         self.json.key(self.out, key);
         self
@@ -63,7 +62,6 @@ impl Writer<'_, '_> {
         self.json.open(self.out, b'{');
         fill(self);
         self.json.close(self.out, b'}');
-        self.out.checkpoint();
     }
 
     fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
@@ -72,7 +70,8 @@ impl Writer<'_, '_> {
         self.json.close(self.out, b']');
     }
 
-    fn node(&mut self, node: &Node, limits: &Limits) {
+    /// Writes a node's keys, and the brackets that lead to the next node's.
+    fn entry(&mut self, Entry { node, depth, next_depth }: Entry<'_>, limits: &Limits) {
         self.key("source1").string(&node.sources[0]);
         self.key("source2").string(&node.sources[1]);
         if !node.comments.is_empty() {
@@ -82,10 +81,10 @@ impl Writer<'_, '_> {
             self.key("has_internal_linenos").literal("true");
         }
         self.key("unified_diff").nullable(limits.render(node, usize::MAX).as_deref());
-        if !node.children.is_empty() && !self.out.is_closed() {
-            self.key("details")
-                .list(&node.children, |writer, child| writer.object(|writer| writer.node(child, limits)));
-        }
+        match depth.checked_sub(next_depth) {
+            None => self.out.str(",\"details\":[{"),
+            Some(levels) => self.out.str("}]".repeat(levels)).str(if next_depth > 0 { "},{" } else { "" }),
+        };
     }
 
     fn cause(&mut self, cause: &Cause) {

@@ -1,12 +1,10 @@
 //! The text report: the causes, then the details in diffoscope's tree layout.
 
-use crate::{Limits, PARTIAL_NOTE, count_blocks, numbers};
+use crate::{Entry, Limits, PARTIAL_NOTE, count_blocks, entries, numbers, write_entries};
 use base::{Output, Text};
-use diff::{Cause, Node, Report};
+use diff::Report;
 
 const KIND_WIDTH: usize = 16;
-/// The columns after which a cause names no more places.
-const PLACES_WIDTH: usize = 100;
 const BOLD: &str = "\x1b[1m";
 const RED: &str = "\x1b[31m";
 const GREEN: &str = "\x1b[32m";
@@ -20,126 +18,112 @@ pub struct Style {
     pub is_summary: bool,
 }
 
-struct Printer<'p, 'o> {
-    limits: &'p Limits,
-    style: Style,
-    out: &'p mut Output<'o>,
-    line: Text,
-    size: usize,
-    is_full: bool,
-    blocks_left_out: usize,
-}
-
 pub fn write(report: &Report, limits: &Limits, style: Style, out: &mut Output<'_>) {
-    let mut printer =
-        Printer { limits, style, out, line: Text::new(), size: 0, is_full: false, blocks_left_out: 0 };
-    if report.is_partial {
-        printer.line("", BOLD, PARTIAL_NOTE);
+    let entries = if style.is_summary { Vec::new() } else { entries(&report.root) };
+    let mut text = Text::new();
+    Printer { style, text: &mut text }.head(report);
+    if limits.text_size == usize::MAX {
+        out.str(&text);
+        return write_entries(&entries, out, |entry, text| {
+            Printer { style, text }.entry(entry, limits, usize::MAX)
+        });
     }
-    if !report.causes.is_empty() {
-        report.causes.iter().for_each(|cause| printer.cause(cause));
-        let classes = numbers::classes(&report.ledger)
-            .map(|class| format!("{} {}", numbers::grouped(report.ledger[class]), class.name()));
-        printer.labelled("bytes", &classes.collect::<Vec<_>>().join(", "));
-    }
-    if !style.is_summary {
-        if printer.size > 0 {
-            printer.line("", "", "");
+    // Each turn writes what the one before has rendered.
+    let mut room = limits.text_size;
+    for rendered in 0..=entries.len() {
+        if text.len() > room {
+            let fitting =
+                text.as_bytes()[..room].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+            let count = count_blocks(&entries[rendered.saturating_sub(1)..]);
+            out.str(&text.as_bytes()[..fitting]);
+            return write!(
+                out,
+                "Max text report size reached; differences left out or cut short: {count}.\n"
+            );
         }
-        printer.line("--- ", RED, &report.root.sources[0]);
-        printer.line("+++ ", GREEN, &report.root.sources[1]);
-        printer.node(&report.root, "");
-    }
-    if printer.is_full {
-        let count = printer.blocks_left_out;
-        write!(out, "Max text report size reached; differences left out or cut short: {count}.\n");
+        room -= text.len();
+        out.str(&text);
+        out.checkpoint();
+        text.clear();
+        entries
+            .get(rendered)
+            .into_iter()
+            .for_each(|&entry| Printer { style, text: &mut text }.entry(entry, limits, room));
     }
 }
 
-impl Printer<'_, '_> {
-    fn line(&mut self, prefix: &str, colour: &str, text: &str) {
-        self.line.clear();
-        self.line.str(prefix);
-        self.coloured(colour, text);
-        self.end_line();
-    }
+struct Printer<'t> {
+    style: Style,
+    text: &'t mut Text,
+}
 
-    fn coloured(&mut self, colour: &str, text: &str) {
+impl Printer<'_> {
+    fn coloured(&mut self, colour: &str, words: &str) -> &mut Text {
         if self.style.has_colour && !colour.is_empty() {
-            self.line.str(colour).printable(text).str(RESET)
+            self.text.str(colour).printable(words).str(RESET)
         } else {
-            self.line.printable(text)
-        };
-    }
-
-    fn end_line(&mut self) {
-        self.size += self.line.newline().len();
-        self.is_full |= self.size > self.limits.text_size || self.out.is_closed();
-        if !self.is_full {
-            self.out.str(&self.line);
-            self.out.checkpoint();
+            self.text.printable(words)
         }
     }
 
-    fn labelled(&mut self, label: &str, text: &str) {
-        self.line.clear();
-        self.coloured(BOLD, label);
-        self.line.spaces(KIND_WIDTH.saturating_sub(label.len()).max(1)).printable(text);
-        self.end_line();
+    fn line(&mut self, prefix: &str, colour: &str, words: &str) {
+        self.text.str(prefix);
+        self.coloured(colour, words).newline();
     }
 
-    fn cause(&mut self, cause: &Cause) {
-        self.labelled(&cause.kind, &cause.summary);
-        let mut places: Vec<String> = Vec::new();
-        let mut rest = cause.places.iter().map(numbers::short_place);
-        while places.iter().map(String::len).sum::<usize>() < PLACES_WIDTH / 2
-            && let Some(place) = rest.next()
-        {
-            places.extend(Some(place).filter(|place| !place.is_empty() && !places.contains(place)));
-        }
-        if !places.is_empty() {
-            let more = if rest.len() > 0 {
-                format!(" and {} more", numbers::grouped(rest.len() as u64))
-            } else {
-                String::new()
-            };
-            self.labelled("", &format!("at {}{more}", places.join(", ")));
-        }
-        cause.evidence.iter().for_each(|evidence| self.labelled("", evidence));
-        cause.remedy.iter().for_each(|remedy| self.labelled("", &format!("remedy: {remedy}")));
+    fn labelled(&mut self, label: &str, words: &str) {
+        let colour = if label.is_empty() { "" } else { BOLD };
+        self.coloured(colour, label)
+            .spaces(KIND_WIDTH.saturating_sub(label.len()).max(1))
+            .printable(words)
+            .newline();
     }
 
-    fn node(&mut self, node: &Node, prefix: &str) {
-        if self.is_full {
-            self.blocks_left_out += count_blocks(node);
-            return;
+    fn head(&mut self, report: &Report) {
+        if report.is_partial {
+            self.line("", BOLD, PARTIAL_NOTE);
         }
-        let comment_prefix = format!("{}┄ ", if prefix.is_empty() { "│" } else { prefix.trim_end() });
+        for cause in &report.causes {
+            self.labelled(&cause.kind, &cause.summary);
+            numbers::places_line(&cause.places)
+                .iter()
+                .chain(&cause.evidence)
+                .for_each(|line| self.labelled("", line));
+            cause.remedy.iter().for_each(|remedy| self.labelled("", &format!("remedy: {remedy}")));
+        }
+        if !report.causes.is_empty() {
+            self.labelled("bytes", &numbers::ledger_line(&report.ledger));
+        }
+        if !self.style.is_summary && !self.text.is_empty() {
+            self.text.newline();
+        }
+    }
+
+    fn entry(&mut self, Entry { node, depth, .. }: Entry<'_>, limits: &Limits, line_limit: usize) {
+        let ([first, second], outer, prefix) =
+            (&node.sources, "│ ".repeat(depth.saturating_sub(1)), "│ ".repeat(depth));
+        if depth == 0 {
+            self.line("--- ", RED, first);
+            self.line("+++ ", GREEN, second);
+        } else if first == second {
+            self.line(&format!("{outer}├── "), BOLD, first);
+        } else {
+            self.line(&format!("{outer}│   --- "), BOLD, first);
+            self.line(&format!("{outer}├── +++ "), BOLD, second);
+        }
+        let comment_prefix = format!("{outer}│┄ ");
         node.comments
             .iter()
             .flat_map(|comment| comment.lines())
             .for_each(|line| self.line(&comment_prefix, "", line));
-        let room = self.limits.text_size.saturating_sub(self.size);
-        for line in self.limits.render(node, room).unwrap_or_default().split_terminator('\n') {
+        for line in limits.render(node, line_limit).unwrap_or_default().split_terminator('\n') {
             let colour = match line.as_bytes().first() {
                 Some(b'-') => RED,
                 Some(b'+') => GREEN,
                 Some(b'@') => CYAN,
                 _ => "",
             };
-            self.line(prefix, colour, line);
-        }
-        self.blocks_left_out += usize::from(self.is_full && node.body.is_some());
-        let inner = format!("{prefix}│ ");
-        for child in &node.children {
-            let [first, second] = &child.sources;
-            if first == second {
-                self.line(&format!("{prefix}├── "), BOLD, first);
-            } else {
-                self.line(&format!("{prefix}│   --- "), BOLD, first);
-                self.line(&format!("{prefix}├── +++ "), BOLD, second);
-            }
-            self.node(child, &inner);
+            self.line(&prefix, colour, line);
         }
     }
 }
