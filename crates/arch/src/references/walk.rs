@@ -107,6 +107,9 @@ impl<'a> Walk<'a> {
 
     /// Says that the code reads these bytes, so they are no instructions.
     pub fn mark_data(&mut self, start: u64, size: u64) {
+        if self.is_doubtful && !self.is_in_function(start) && self.function_at(start).is_some() {
+            return;
+        }
         self.mark(start..start.saturating_add(size));
         self.data.push(start..start.saturating_add(size));
     }
@@ -148,7 +151,10 @@ impl<'a> Walk<'a> {
     #[inline]
     pub fn follow(&mut self, target: u64, state: &State) {
         let is_other_function = || self.function_at(target).is_some_and(|function| !function.is_part);
-        if self.is_new(target) && (self.is_in_function(target) || !self.is_plt && !is_other_function()) {
+        let is_wild = || self.is_doubtful && self.function_at(target).is_some();
+        if self.is_new(target)
+            && (self.is_in_function(target) || !is_wild() && !self.is_plt && !is_other_function())
+        {
             self.branches.push((target, state.clone()));
         }
     }
@@ -260,7 +266,9 @@ impl<'a> Walk<'a> {
             let mode_of_function = || self.known_mode(function?.range.start);
             state.is_thumb =
                 mode.or_else(mode_of_function).unwrap_or_else(|| machine.guess_mode(self, at)) == Mode::Thumb;
-            state.is_doubtful = function.is_none() && mode.is_none() && !self.is_plt;
+            let is_expected = self.after_final_calls.contains_key(&at)
+                || function.is_some_and(|function| self.switches.contains_key(&function.range.start));
+            state.is_doubtful = !is_start && !is_expected && mode.is_none() && !self.is_plt;
             self.explore(machine, at, state);
             at += 1;
         }

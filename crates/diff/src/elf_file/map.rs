@@ -223,7 +223,7 @@ impl Map {
         let begins_string = image.bytes_from(address.wrapping_sub(1)).first() == Some(&0)
             && image.string_at(address).is_some_and(|text| text.len() > 3);
         if ends_here
-            || begins_string
+            || begins_string && !image.is_relocatable
             || image.area(address).is_some_and(|area| area.is_code()) && reach < BIAS_REACH
         {
             return ends_here;
@@ -237,7 +237,7 @@ impl Map {
             let reach = if is_text { u64::from(reach == BIAS_REACH) * 8 } else { reach };
             other.wrapping_sub(own.start) == shift
                 && distance <= reach
-                && image.area(own.start).is_some_and(|area| area.role == Role::Data)
+                && image.area(own.start).is_some_and(|area| area.role == Role::Data || image.is_relocatable)
         };
         let window = address.saturating_sub(reach)..address.saturating_add(reach);
         let after = image.piece_after(address);
@@ -324,7 +324,14 @@ impl Map {
         let [a, b] = self.references(indexes);
         let is_computed =
             || a.kind != Kind::Branch && self.images[0].area(a.at).is_some_and(|area| area.is_code());
-        let reach = || if is_computed() { BIAS_REACH } else { STORED_BIAS_REACH };
+        // In an object, an addend may also hold the distance from the field to what it is relative to.
+        let reach = || {
+            if is_computed() || self.images[0].is_relocatable && a.kind != Kind::Branch {
+                BIAS_REACH
+            } else {
+                STORED_BIAS_REACH
+            }
+        };
         self.relation(indexes) == Relation::Agree
             || a.kind != Kind::Symbolic && self.corresponds_within([a.target, b.target], reach())
     }

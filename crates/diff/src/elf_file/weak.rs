@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// How deep local functions and data are followed from a weak function.
 const DEPTH_LIMIT: usize = 16;
+/// How much of an unchanged local function or variable is compared, to see that a reference leads to the right one.
+const SAMPLE: u64 = 256;
 
 #[derive(Default)]
 pub(super) struct Proofs {
@@ -70,7 +72,7 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
             copies
                 .iter()
                 .filter(|copy| copied.iter().all(|bytes| memchr::memmem::find(&copy.object, bytes).is_some()))
-                .find_map(|copy| {
+                .filter_map(|copy| {
                     let elf = Elf::parse(&copy.object).ok()?;
                     let mut checker = Checker {
                         judged,
@@ -89,10 +91,18 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
                         )
                         .map(|()| (copy.object.clone(), checker.vouched))
                 })
+                .take(2)
+                .collect::<Vec<_>>()
         };
         let found: Vec<_> = copies
             .par_iter()
-            .filter_map(|(&index, copies)| Some((index, [find(0, index, copies)?, find(1, index, copies)?])))
+            .filter_map(|(&index, copies)| {
+                let [firsts, seconds] = [0, 1].map(|side| find(side, index, copies));
+                let mut choices = firsts
+                    .iter()
+                    .flat_map(|first| seconds.iter().map(move |second| [first.clone(), second.clone()]));
+                Some((index, choices.find(|[first, second]| first.0.as_ptr() != second.0.as_ptr())?))
+            })
             .collect();
         let mut vouched: Both<HashSet<usize>> = Default::default();
         for (index, [(first, in_first), (second, in_second)]) in found {
@@ -165,13 +175,29 @@ impl Checker<'_> {
             .collect();
         relocations.sort_by_key(|relocation| relocation.offset);
         relocations.dedup_by_key(|relocation| relocation.offset);
+        // On RISC-V the low part of an address names the instruction with the high part, which names the target.
+        for index in (0..relocations.len()).filter(|_| image.is_elastic()) {
+            let label = self
+                .symbols
+                .get(relocations[index].symbol as usize)
+                .filter(|_| matches!(relocations[index].kind, 24 | 25));
+            if let Some(high) =
+                label.and_then(|label| relocations.binary_search_by_key(&label.value, |it| it.offset).ok())
+            {
+                relocations[index] = Relocation {
+                    symbol: relocations[high].symbol,
+                    addend: relocations[high].addend,
+                    ..relocations[index]
+                };
+            }
+        }
         let mut relocations = relocations.into_iter().peekable();
         let (mut from, mut at) = (source.start, linked.start);
         while at < linked.end && !data.is_empty() {
             let here = &image.references[image.references_in(&(at..at + 1))];
             let (original, found) = (data.get(from as usize..)?, image.bytes_from(at));
             if let Some(relocation) = relocations.next_if(|relocation| relocation.offset <= from) {
-                let (used, made) = self.check_field(relocation, original, at, here, depth)?;
+                let (used, made) = self.check_field(relocation, original, here, depth)?;
                 (from, at) = (from + used, at + made);
             } else if original.first() == found.first() {
                 (from, at) = (from + 1, at + 1);
@@ -197,7 +223,6 @@ impl Checker<'_> {
         &mut self,
         relocation: Relocation,
         original: &[u8],
-        at: u64,
         here: &[Reference],
         depth: usize,
     ) -> Option<(u64, u64)> {
@@ -234,14 +259,22 @@ impl Checker<'_> {
         };
         let kept_bits =
             if machine == EM_RISCV && (is_high_part || word & 0x7f == 0x6f) { 0xfff } else { kept_bits };
-        if (word ^ reference.shape) & kept_bits != 0 || !self.check_target(relocation, reference, at, depth) {
+        if (word ^ reference.shape) & kept_bits != 0
+            || !self.check_target(relocation, reference, original, depth)
+        {
             return None;
         }
         Some((if is_pair { 8 } else { made }, made))
     }
 
-    fn check_target(&mut self, relocation: Relocation, reference: &Reference, at: u64, depth: usize) -> bool {
-        let judged = self.judged;
+    fn check_target(
+        &mut self,
+        relocation: Relocation,
+        reference: &Reference,
+        original: &[u8],
+        depth: usize,
+    ) -> bool {
+        let (judged, at) = (self.judged, reference.at);
         let image = &judged.map.images[self.side];
         let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
         let name = self.symbols.name(&symbol);
@@ -250,7 +283,7 @@ impl Checker<'_> {
         }
         let Some(target) = image.place_of(reference) else { return true };
         let target = match image.behind_indirection(target) {
-            Some(Ok(import)) => return import == name || symbol.binding() == STB_LOCAL && image.is_elastic(),
+            Some(Ok(import)) => return import == name,
             Some(Err(place)) => place,
             None => target,
         };
@@ -275,37 +308,73 @@ impl Checker<'_> {
                 |&address| is_exact(address) || name == b"_GLOBAL_OFFSET_TABLE_",
             );
         }
-        let change = judged
-            .change_at(self.side, target)
-            .filter(|change| !self.vouched.contains(change) && depth < DEPTH_LIMIT);
-        if let Some((change, section)) =
-            change.zip(self.symbols.section_of(relocation.symbol as usize, &symbol))
-        {
-            let linked = judged.changes[change].ranges[self.side].clone();
-            let bias = if image.machine == EM_X86_64 && image.area(at).is_some_and(|area| area.is_code()) {
-                4
-            } else {
-                0
-            };
-            let guess = (symbol.value & !u64::from(image.machine == EM_ARM))
-                .wrapping_add(addend)
-                .wrapping_add(bias)
-                .wrapping_sub(image.without_mode(target) - linked.start);
-            let starts = self
-                .symbols
-                .iter()
-                .filter(|it| u32::from(it.shndx) == section && it.size > 0 && relocation.addend.is_none())
-                .map(|it| it.value & !u64::from(it.kind() == STT_FUNC && image.machine == EM_ARM));
-            for start in [guess, 0].into_iter().chain(starts.collect::<Vec<_>>()) {
-                let before = self.vouched.len();
+        let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else { return true };
+        let (target, stored) = (
+            image.without_mode(target),
+            original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64,
+        );
+        let is_relative = image.area(at).is_some_and(|area| area.is_code())
+            && matches!((image.machine, relocation.kind), (EM_X86_64 | EM_386, 2 | 4));
+        let into_symbol = match (relocation.addend, image.machine, relocation.kind) {
+            // The linked word is the symbol's address plus the addend, less the word's own address.
+            (None, EM_ARM, 3) => target
+                .wrapping_sub(image.word_at(at).unwrap_or(0).wrapping_sub(stored).wrapping_add(at) & !1)
+                as i32 as u64,
+            (None, EM_ARM, kind) if kind != 2 => 0,
+            (None, ..) => stored,
+            _ => addend,
+        };
+        let is_thumb = image.machine == EM_ARM && symbol.kind() == STT_FUNC;
+        let offset = (symbol.value & !u64::from(is_thumb))
+            .wrapping_add(into_symbol)
+            .wrapping_add(if is_relative { 4 } else { 0 });
+        self.check_local(section as usize, offset, target, depth)
+    }
+
+    /// Whether `target` holds what the object has at `offset` in `section`: the whole of it if it is a change, else its start.
+    fn check_local(&mut self, section: usize, offset: u64, target: u64, depth: usize) -> bool {
+        let (judged, before) = (self.judged, self.vouched.len());
+        let image = &judged.map.images[self.side];
+        let Some(size) =
+            self.elf.sections.get(section).map(|section| section.size).filter(|&size| offset < size)
+        else {
+            return true;
+        };
+        match judged.change_at(self.side, target) {
+            Some(change) if self.vouched.contains(&change) || depth >= DEPTH_LIMIT => true,
+            Some(change) => {
+                let linked = judged.changes[change].ranges[self.side].clone();
                 self.vouched.push(change);
-                if self.check(section as usize, start..u64::MAX, linked.clone(), depth + 1).is_some() {
-                    break;
+                if self
+                    .check(section, offset.wrapping_sub(target - linked.start)..size, linked, depth + 1)
+                    .is_none()
+                {
+                    self.vouched.truncate(before);
                 }
-                self.vouched.truncate(before);
+                true
+            }
+            None if depth > 0 || image.area(target).is_none_or(|area| area.bytes.is_empty()) => true,
+            None => {
+                let is_merged = self.elf.sections[section].has(SHF_MERGE);
+                let length = match (image.string_at(target), image.piece_at(target)) {
+                    (Some(text), _) => text.len() as u64 + 1,
+                    (_, Some(piece)) => (image.pieces[piece].range.end - target).min(SAMPLE),
+                    _ if is_merged => self.elf.sections[section].entry_size,
+                    _ => 4,
+                };
+                // What an x86 instruction stores after its field shifts the offset by that many bytes.
+                let shifts: &[u64] = if image.machine == EM_X86_64 { &[0, 1, 2, 4] } else { &[0] };
+                shifts.iter().any(|shift| {
+                    self.check(
+                        section,
+                        offset + shift..size,
+                        target..target + length.min(size - offset),
+                        DEPTH_LIMIT,
+                    )
+                    .is_some()
+                })
             }
         }
-        true
     }
 }
 

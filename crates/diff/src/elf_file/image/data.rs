@@ -98,20 +98,11 @@ fn jump_table(image: &Image, room: std::ops::Range<u64>, base: u64, user: u64) -
             break;
         };
         let is_own = function.contains(&target) && image.area(target).is_some_and(|area| area.is_code());
-        let is_in_part =
-            |address: u64| image.piece_at(address).is_some_and(|piece| image.pieces[piece].is_part);
         // A case that cannot happen is put at the very end, and a rare one in the function's cold part.
-        if !is_own
-            && target != function.end
-            && !is_in_part(target)
-            && !is_in_part(target.wrapping_sub(1))
-            && !is_in_part(user)
-        {
-            break;
-        }
-        if at >= next_cut && !is_own
-            || image.area(target).or(image.area(target.wrapping_sub(1))).is_none_or(|area| !area.is_code())
-        {
+        let is_in_code = [target, target.wrapping_sub(1)]
+            .into_iter()
+            .any(|address| image.area(address).is_some_and(|area| area.role == Role::Code));
+        if !is_in_code || at >= next_cut && !is_own {
             break;
         }
         has_own_case |= is_own;

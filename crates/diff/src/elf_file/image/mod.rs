@@ -182,6 +182,13 @@ impl Image {
             .collect();
         cuts.sort_unstable();
         cuts.dedup();
+        // Nothing begins in the middle of a field.
+        cuts.retain(|&cut| {
+            self.first_reference(cut)
+                .checked_sub(1)
+                .map(|before| &self.references[before])
+                .is_none_or(|before| before.end() <= cut || !before.is_certain)
+        });
         self.cuts = cuts;
     }
 

@@ -197,7 +197,9 @@ fn for_linker(
     let is_word = image.machine == EM_386 || field.is_some_and(|field| field.width == arch::Width::Bytes(4));
     let (size, addend) = match relocation.addend {
         Some(addend) => (0, addend as u64),
-        None if is_word => (4, image.encoding.reader(image.bytes_from(at)).i32().unwrap_or(0) as u64),
+        None if is_word && symbol.kind() == STT_SECTION => {
+            (4, image.encoding.reader(image.bytes_from(at)).i32().unwrap_or(0) as u64)
+        }
         None => (0, 0),
     };
     // An x86 instruction counts from its end, which is usually that of the field.

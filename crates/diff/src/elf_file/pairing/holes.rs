@@ -253,12 +253,17 @@ impl Pairer<'_> {
                 end.and_then(|end| find(|hole| hole.range.end, end)),
             ];
             let is_filled = !image.is_padding(hole.range.clone());
+            let is_level = |other: &Range<u64>| {
+                beside[0] == beside[1] && other.end - other.start == hole.range.end - hole.range.start
+            };
             let fits = |other: &&Range<u64>| {
-                let is_level =
-                    beside[0] == beside[1] && other.end - other.start == hole.range.end - hole.range.start;
                 let is_other_filled = !self.map.images[1].is_padding((*other).clone());
                 self.free_from(1, other.start) == **other
-                    && if is_level { is_filled || is_other_filled } else { is_filled && is_other_filled }
+                    && if is_level(other) {
+                        is_filled || is_other_filled
+                    } else {
+                        is_filled && is_other_filled
+                    }
             };
             if let Some(other) = beside
                 .into_iter()
@@ -267,6 +272,16 @@ impl Pairer<'_> {
                 .filter(|other| self.map.are_in_paired_areas([hole.range.start, other.start]))
             {
                 let ranges = [hole.range.clone(), other.clone()];
+                let filled = [0, 1]
+                    .map(|side| self.map.images[side].skip_padding(ranges[side].clone())..ranges[side].end);
+                let matched = self.advance(&filled);
+                if filled.iter().all(|range| !range.is_empty())
+                    && !is_level(other)
+                    && self.finished_sides(&filled, &matched) == 2
+                {
+                    self.commit_run(filled.map(|range| range.start), &matched);
+                    continue;
+                }
                 self.map.pair_run(ranges.clone(), None);
                 self.propose(&ranges, None, true);
             }

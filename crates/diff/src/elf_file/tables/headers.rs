@@ -61,9 +61,8 @@ pub(super) fn compare_file_headers(files: &Files<'_>) -> Node {
         && files.are_same_section([0, 1].map(|side| files.elf(side).section_names_index()))
     {
         false => Some("the ELF header differs".into()),
-        true => {
-            (!files.judged.map.corresponds([a.entry, b.entry])).then(|| "the entry point is elsewhere".into())
-        }
+        true => ([a.entry, b.entry] != [0, 0] && !files.judged.map.corresponds([a.entry, b.entry]))
+            .then(|| "the entry point is elsewhere".into()),
     };
     tally.count(a == b, changed);
     if tally.node.findings.is_empty() {

@@ -136,6 +136,16 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         })
     });
 
+    // GNU ld names an object only if one of its local symbols is left, and that may be a discarded copy's.
+    let has_file =
+        |side: usize| unmatched.left[side].iter().any(|&row| entries[side][row].symbol.kind() == STT_FILE);
+    let has_files = [0, 1].map(has_file);
+    unmatched.excuse(|side, row| {
+        entries[side][row].symbol.kind() == STT_FILE
+            && entries[side][row].name.ends_with(b".o")
+            && !has_files[1 - side]
+    });
+
     let mut node = Node::default();
     let mut shown_rows: Both<Vec<usize>> = Default::default();
     let mut record = |rows: Both<Option<usize>>, finding: Finding, node: &mut Node| {
