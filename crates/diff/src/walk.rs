@@ -95,6 +95,8 @@ impl<'a> Walk<'a> {
             return node.into();
         }
         let formats = [0, 1].map(|side| formats::recognise(&blobs[side], &spot.names[side]));
+        let formats =
+            [0, 1].map(|side| formats[side].map(|format| formats::against(format, formats[1 - side])));
         if formats.iter().all(Option::is_none) {
             self.progress.expect(size as u64);
             return Node { leaf: Some(Box::new(Leaf { spot, blobs })), ..Node::default() }.into();

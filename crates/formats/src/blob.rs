@@ -105,3 +105,9 @@ impl Deref for Blob {
         &self.store.input[self.range.clone()]
     }
 }
+
+impl AsRef<[u8]> for Blob {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}

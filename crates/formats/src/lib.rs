@@ -74,6 +74,7 @@ const FORMATS: &[Format] = &[
     image::iso9660::FORMAT,
     image::ext4::FORMAT,
     image::fat::FORMAT,
+    image::partitions::FORMAT,
     zip::FORMAT,
     stream::lzma::FORMAT,
     stream::brotli::FORMAT,
@@ -83,4 +84,12 @@ const FORMATS: &[Format] = &[
 /// The format of `data`, judged by content. `name` only helps formats that have no signature.
 pub fn recognise(data: &[u8], name: &[u8]) -> Option<&'static Format> {
     FORMATS.iter().find(|format| (format.recognises)(data, name))
+}
+
+/// The format in which to open a file of `format`, so that its members pair with those of a file of `other`.
+pub fn against(format: &'static Format, other: Option<&Format>) -> &'static Format {
+    use content::mach_o;
+    let is_slice =
+        format.name == mach_o::FORMAT.name && other.is_some_and(|other| other.name == mach_o::UNIVERSAL.name);
+    if is_slice { &mach_o::ONE_SLICE } else { format }
 }

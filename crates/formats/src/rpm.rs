@@ -230,6 +230,6 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         }
     }
     parts.at(end);
-    parts.part("content", parts.blob.len() - end)?;
+    parts.part("payload", parts.blob.len() - end)?;
     parts.rest_is_free(end, "unused header bytes")
 }

@@ -106,11 +106,31 @@ pub(crate) fn compare_leaves(walk: &Walk<'_>, root: &mut Node) -> Vec<Both<Strin
 
 fn compare_plain(walk: &Walk<'_>, leaf: &Leaf, facts: &Facts<'_>) -> Node {
     let (prefix, suffix) = equal_ends(leaf.blobs.each_ref());
-    let mut node = if leaf.blobs.iter().all(|blob| text::is_text(blob, prefix..blob.len() - suffix)) {
+    // A part of a program or picture is text only if it clearly is, and a change in it is always data.
+    let is_part = leaf
+        .spot
+        .folders
+        .as_ref()
+        .is_some_and(|folders| folders[0].container.order() == formats::Order::Parts);
+    let is_clear = |blob: &Blob| {
+        str::from_utf8(blob).is_ok_and(|text| {
+            !text.contains(|character: char| character.is_control() && !character.is_whitespace())
+        })
+    };
+    let is_text =
+        |blob: &Blob| text::is_text(blob, prefix..blob.len() - suffix) && (!is_part || is_clear(blob));
+    let mut node = if leaf.blobs.iter().all(is_text) {
         text::compare(walk.options, leaf, facts, prefix, suffix)
     } else {
         with_data_finding(binary::compare_between(leaf.blobs.clone(), [0, 0], prefix, suffix))
     };
+    for finding in node
+        .findings
+        .iter_mut()
+        .filter(|finding| is_part && matches!(finding.kind, Kind::Text | Kind::LineOrder | Kind::KeyOrder))
+    {
+        (finding.kind, finding.phrase) = (Kind::Data, "file{s} with other bytes");
+    }
     if leaf.spot.absent.is_some() {
         node.findings.clear();
     }

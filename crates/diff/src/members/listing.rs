@@ -94,7 +94,8 @@ pub(crate) fn compare_special(members: Both<Option<&Member>>) -> Node {
 
 /// The lines of the members that are added, removed or listed differently.
 pub(super) fn file_list(sides: &Sides<'_>, pairs: Vec<Both<Option<usize>>>) -> Option<Node> {
-    let (folders, with_metadata) = (sides.folders.clone(), sides.with_metadata && sides.roots.is_none());
+    let (folders, with_metadata) =
+        (sides.folders.clone(), sides.with_metadata && sides.roots.is_none() && !sides.has_parts());
     let write_line = move |member: &Member, text: &mut Text| {
         let stat = &member.stat;
         if with_metadata {

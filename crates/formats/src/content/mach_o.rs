@@ -22,6 +22,33 @@ pub const UNIVERSAL: Format = Format {
     open: |blob, opening| Parts::open(&blob, opening, Order::Parts, parse_universal),
 };
 
+/// A plain file as a universal one that holds only it.
+pub const ONE_SLICE: Format = Format {
+    open: |blob, opening| {
+        Parts::open(&blob, opening, Order::Parts, |parts| {
+            parts.endian = byte_order(parts.data());
+            parts.part(cpu_name(parts.view().number(4, 4)?), parts.data().len())
+        })
+    },
+    ..FORMAT
+};
+
+fn cpu_name(cpu: usize) -> String {
+    let names = [
+        (7, "i386"),
+        (0x100_0007, "x86_64"),
+        (12, "arm"),
+        (0x100_000c, "arm64"),
+        (18, "ppc"),
+        (0x100_0012, "ppc64"),
+    ];
+    names.iter().find(|row| row.0 == cpu).map_or_else(|| format!("CPU {cpu:#x}"), |row| row.1.into())
+}
+
+fn byte_order(data: &[u8]) -> Endian {
+    if data[0] == 0xfe { Endian::Big } else { Endian::Little }
+}
+
 fn parse_universal(parts: &mut Parts<'_>) -> Option<()> {
     parts.endian = Endian::Big;
     let view = parts.view();
@@ -29,7 +56,7 @@ fn parse_universal(parts: &mut Parts<'_>) -> Option<()> {
     for entry in (8..).step_by(20).take(view.number(4, 4)?) {
         parts.at(entry).record("", &[("CPU", 8, Data), ("place", 8, Derived), ("alignment", 4, Data)]);
         parts.at(view.number(entry + 8, 4)?);
-        parts.part(format!("CPU {:#x}", view.number(entry, 4)?), view.number(entry + 12, 4)?)?;
+        parts.part(cpu_name(view.number(entry, 4)?), view.number(entry + 12, 4)?)?;
     }
     parts.rest_is_free(usize::MAX, "unused bytes")
 }
@@ -67,7 +94,7 @@ fn segment(parts: &mut Parts<'_>, start: usize, command: View<'_>, word: usize) 
 }
 
 fn parse(parts: &mut Parts<'_>) -> Option<()> {
-    parts.endian = if parts.data()[0] == 0xfe { Endian::Big } else { Endian::Little };
+    parts.endian = byte_order(parts.data());
     let view = parts.view();
     let word = if view.number(0, 4)? & 1 != 0 { 8 } else { 4 };
     #[rustfmt::skip]

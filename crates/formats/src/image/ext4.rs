@@ -164,7 +164,7 @@ impl<'a> Volume<'a> {
             ("mode", 2, Permissions), ("uid", 2, Owner), ("size", 4, size_role), ("access time", 4, Time),
             ("change time", 4, Time), ("modification time", 4, Time), ("deletion time", 4, Data), ("gid", 2, Owner),
             ("links", 2, Data), ("block count", 4, Data), ("flags", 8, Data), ("block map", 60, map_role),
-            ("generation and attributes", 20, Data), ("high owner", 4, Owner),
+            ("generation", 4, Data), ("attribute block", 4, Data), ("high size", 4, size_role), ("high counts", 8, Data), ("high owner", 4, Owner),
         ]).checksum("inode checksum", 2, low).bytes("reserved", 2, Data);
         if has_extra {
             parts.bytes("extra size", 2, Data).checksum("high inode checksum", 2, high).bytes(

@@ -3,6 +3,7 @@
 pub mod ext4;
 pub mod fat;
 pub mod iso9660;
+pub mod partitions;
 pub mod squashfs;
 
 use crate::{

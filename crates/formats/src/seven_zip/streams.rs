@@ -3,11 +3,21 @@
 use super::START_HEADER;
 use crate::{Blob, Unpacker};
 use base::{Context, Reader, Result, Text, bail};
-use liblzma::stream::{Filters, Stream};
-use std::{io::Read, ops::Range};
+use liblzma::{
+    bufread::XzDecoder,
+    stream::{Filters, Stream},
+};
+use std::{
+    borrow::Cow,
+    io::{BufRead, Cursor, Read},
+    ops::Range,
+};
 
 const CRC: u8 = 0x0a;
 const SIZES: u8 = 9;
+const LZMA: [u8; 3] = [3, 1, 1];
+/// The size of an uncompressed LZMA2 chunk.
+const CHUNK: usize = 1 << 15;
 
 /// The first byte's leading ones count the bytes that follow.
 pub fn number(reader: &mut Reader<'_>) -> Option<usize> {
@@ -92,10 +102,27 @@ impl Folder {
             ([0], 1) => Box::new(stored),
             ([4, 1, 8], 1) => Box::new(flate2::bufread::DeflateDecoder::new(stored)),
             ([4, 2, 2], 1) => Box::new(bzip2::bufread::BzDecoder::new(stored)),
-            _ => Box::new(liblzma::bufread::XzDecoder::new_stream(
-                stored,
-                Stream::new_raw_decoder(&self.filters()?)?,
-            )),
+            (_, 2..)
+                if let Some((coder, filters)) = self.coders.split_last()
+                    && coder.0 == LZMA =>
+            {
+                // A filter holds back its last bytes until the stream ends, and LZMA has no end mark here.
+                let plain = unpacker.unpack(
+                    raw_decoder(stored, std::slice::from_ref(coder))?.take(self.size as u64),
+                    self.size as u64,
+                )?;
+                let chunk = |chunk| {
+                    [
+                        Cow::from([&[1], &(<[u8]>::len(chunk) as u16 - 1).to_be_bytes()[..]].concat()),
+                        Cow::Borrowed(chunk),
+                    ]
+                };
+                let chunks = plain.chunks(CHUNK).flat_map(chunk).chain([Cow::from(vec![0])]).map(Ok);
+                let as_lzma2 =
+                    unpacker.join(chunks, (plain.len() + 3 * plain.len().div_ceil(CHUNK) + 1) as u64)?;
+                Box::new(raw_decoder(Cursor::new(as_lzma2), &[filters, &[(vec![0x21], vec![16])]].concat())?)
+            }
+            _ => Box::new(raw_decoder(stored, &self.coders)?),
         };
         let content = unpacker.unpack(decoder.take(self.size as u64), self.size as u64)?;
         if content.len() != self.size {
@@ -103,24 +130,24 @@ impl Folder {
         }
         Ok(content)
     }
+}
 
-    fn filters(&self) -> Result<Filters> {
-        let mut filters = Filters::new();
-        for (method, properties) in &self.coders {
-            match method[..] {
-                [0x21] => filters.lzma2_properties(properties)?,
-                [3, 1, 1] => filters.lzma1_properties(properties)?,
-                [3] => filters.delta_properties(properties)?,
-                [3, 3, 1, 3] => filters.x86(),
-                [3, 3, 2, 5] => filters.powerpc(),
-                [3, 3, 5, 1] => filters.arm(),
-                [3, 3, 7, 1] => filters.arm_thumb(),
-                [0x0a] => filters.arm64(),
-                _ => bail!("method {} is not supported", Text::new().hex_bytes(method)),
-            };
-        }
-        Ok(filters)
+fn raw_decoder<R: BufRead>(input: R, coders: &[(Vec<u8>, Vec<u8>)]) -> Result<XzDecoder<R>> {
+    let mut filters = Filters::new();
+    for (method, properties) in coders {
+        match method[..] {
+            [0x21] => filters.lzma2_properties(properties)?,
+            [3, 1, 1] => filters.lzma1_properties(properties)?,
+            [3] => filters.delta_properties(properties)?,
+            [3, 3, 1, 3] => filters.x86(),
+            [3, 3, 2, 5] => filters.powerpc(),
+            [3, 3, 5, 1] => filters.arm(),
+            [3, 3, 7, 1] => filters.arm_thumb(),
+            [0x0a] => filters.arm64(),
+            _ => bail!("method {} is not supported", Text::new().hex_bytes(method)),
+        };
     }
+    Ok(XzDecoder::new_stream(input, Stream::new_raw_decoder(&filters)?))
 }
 
 impl Streams {

@@ -149,13 +149,11 @@ fn first_page(
         let (entry, start) = (entries[id], html.len());
         let elsewhere = parts.as_ref().map_or(0, |parts| parts.saved + parts.page.len());
         let room = limits.page_size.min(limits.html_size.saturating_sub(elsewhere));
-        begin_node(
-            id,
-            entry,
-            start < OPEN_SIZE || !entry.node.children.is_empty(),
-            room.saturating_sub(start) / 2,
-            &mut html,
-        );
+        // Files in which all differences follow from others start folded.
+        let is_derived =
+            entry.node.kinds.is_empty() && entry.node.body.is_none() && !report.root.kinds.is_empty();
+        let is_open = !is_derived && (start < OPEN_SIZE || !entry.node.children.is_empty());
+        begin_node(id, entry, is_open, room.saturating_sub(start) / 2, &mut html);
         let shown = match parts {
             None => rows.count(),
             Some(_) if start < OPEN_SIZE => rows.count().min(limits.page_block_lines),

@@ -1,0 +1,160 @@
+//! Every format, on the samples that `make_samples.py` makes.
+
+use crate::support::{assert_has, compare, kinds, text};
+use base::Seeded;
+use diff::Node;
+use formats::{Blob, Opening, Unpacker};
+use std::{collections::BTreeMap, sync::LazyLock};
+
+/// Each sample's name, the causes when it is made again later, and what the report says when a word in it changes.
+const SAMPLES: &[(&str, &str, &str)] = &[
+    (
+        "gnu.tar pax.tar s.zip s.a newc.cpio crc.cpio odc.cpio bin.cpio initramfs s.rpm s.7z lzma.7z",
+        "timestamp",
+        "+I like melon",
+    ),
+    (
+        "s.tar.gz s.tar.xz s.tar.zst s.tar.bz2 s.tar.lz4 legacy.tar.lz4 s.tar.lz s.tar.lzma s.tar.br",
+        "timestamp",
+        "+I like melon",
+    ),
+    (
+        "gzip.squashfs xz.squashfs zstd.squashfs lz4.squashfs plain.squashfs s.ext2 s.ext4 s.fat",
+        "timestamp",
+        "+I like melon",
+    ),
+    ("s.iso s.jar s.whl s.gem arch.pkg.tar oci.tar", "timestamp", "+I like melon"),
+    ("android.apk alpine.apk", "timestamp signature", "+I like melon"),
+    ("s.mo", "timestamp", "+msgstr \"melon\""),
+    ("s.dtb", "timestamp", "+/bowl/fruit: \"melon\""),
+    ("s.pyc", "timestamp", "+co_consts: 'melon'"),
+    ("s.png", "timestamp", "├── pixels"),
+    ("s.exe", "timestamp", "├── .rdata"),
+    ("s.macho universal.macho", "", "├── __TEXT,__cstring"),
+    ("s.sqlite", "", "+row 1: 'melon', 3"),
+    ("s.class", "", "+  ldc \"melon\""),
+    ("s.dex", "", "+  const-string 00, melon"),
+    ("binary.xml", "", "fruit=\"melon\""),
+    ("s.arsc", "", "+0x0000 fruit = melon"),
+    ("s.wasm", "", "+melon: kind 0"),
+    ("s.p7b", "", "1 signature"),
+];
+/// Those with nothing compressed or repeated in them, whose ledger adds up to the size of the files.
+const UNCOMPRESSED: &str = "gnu.tar pax.tar s.a newc.cpio crc.cpio odc.cpio bin.cpio s.ext2 s.ext4 s.fat s.iso oci.tar \
+                            s.mo s.dtb s.pyc s.exe s.macho universal.macho s.sqlite s.class s.dex binary.xml s.arsc s.wasm s.p7b";
+
+static FILES: LazyLock<BTreeMap<String, Blob>> = LazyLock::new(|| {
+    let opening = Opening { name: b"", unpacker: &Unpacker::new(None), sibling: &|_| None };
+    let open = |blob: Blob| (formats::recognise(&blob, b"").unwrap().open)(blob, &opening).unwrap();
+    let archive = open(open(include_bytes!("samples.tar.xz").to_vec().into()).content(0).unwrap());
+    let members = archive.members().iter().enumerate();
+    members
+        .map(|(index, member)| {
+            (String::from_utf8_lossy(&member.name).into(), archive.content(index).unwrap())
+        })
+        .collect()
+});
+
+pub fn sample(version: &str, name: &str) -> &'static [u8] {
+    &FILES[&format!("{version}/{name}")]
+}
+
+fn samples() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    SAMPLES.iter().flat_map(|&(names, causes, shown)| names.split(' ').map(move |name| (name, causes, shown)))
+}
+
+#[test]
+fn a_later_build_has_only_the_expected_causes() {
+    assert_eq!(3 * samples().count(), FILES.len());
+    for (name, causes, _) in samples() {
+        let report = compare(name, sample("base", name), sample("later", name));
+        assert_eq!(kinds(&report), causes, "{}", text(&report));
+    }
+}
+
+#[test]
+fn a_changed_word_is_shown_by_name() {
+    for (name, _, shown) in samples() {
+        let report = text(&compare(name, sample("base", name), sample("changed", name)));
+        assert_has(&report, &[shown]);
+        assert!(!report.contains("compared as bytes"), "{report}");
+    }
+}
+
+fn shows_something(node: &Node) -> bool {
+    node.body.is_some() || !node.comments.is_empty() || node.children.iter().any(shows_something)
+}
+
+#[test]
+fn one_byte_anywhere_has_a_cause_and_a_place() {
+    let rounds = std::env::var("ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let mut random = Seeded::new(2);
+    for (name, ..) in samples() {
+        let original = sample("base", name);
+        let used: Vec<usize> = (0..original.len()).filter(|&offset| original[offset] != 0).collect();
+        for round in 0..rounds {
+            // An image is mostly zeros, so every other change is made near a byte that is in use.
+            let start = if round % 2 == 0 { 0 } else { used[random.below(used.len())] };
+            let end = if round % 2 == 0 { original.len() } else { original.len().min(start + 8) };
+            let mut window = original[start..end].to_vec();
+            let offset = start + random.mutate(&mut window);
+            let changed = [&original[..start], &window, &original[end..]].concat();
+            let report = compare(name, original, &changed);
+            let describe = format!("{name} at {offset:#x}\n{}", text(&report));
+            assert!(
+                !report.causes.is_empty() && !kinds(&report).contains("unexplained")
+                    || describe.contains("not compared"),
+                "{describe}"
+            );
+            assert!(shows_something(&report.root), "{describe}");
+            let size = (original.len() + changed.len()) as u64;
+            if UNCOMPRESSED.split(' ').any(|plain| plain == name)
+                && !(name.starts_with("s.ext") && report.ledger.total() > size)
+            {
+                assert_eq!(report.ledger.total(), size, "{describe}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_manifest_that_is_wrong_is_not_derived() {
+    let mut forged = sample("later", "oci.tar").to_vec();
+    let size = forged.windows(8).position(|window| window == b"\"size\": ").unwrap() + 8;
+    forged[size] ^= 1;
+    assert_eq!(kinds(&compare("oci.tar", sample("base", "oci.tar"), &forged)), "text timestamp");
+}
+
+#[test]
+fn another_key_is_data() {
+    let mut forged = sample("base", "android.apk").to_vec();
+    let certificate = forged.windows(11).position(|window| window == b"certificate").unwrap();
+    forged[certificate] = b'C';
+    let report = compare("app.apk", sample("base", "android.apk"), &forged);
+    assert_eq!(
+        (&*kinds(&report), report.causes[0].places[0].name.as_deref()),
+        ("data", Some("v2 certificates"))
+    );
+}
+
+#[test]
+fn other_compression_is_the_only_cause() {
+    for pair in [
+        ["gzip.squashfs", "xz.squashfs"],
+        ["s.tar.xz", "s.tar.lz4"],
+        ["s.7z", "lzma.7z"],
+        ["gnu.tar", "s.tar.zst"],
+    ] {
+        let report = compare("file", sample("base", pair[0]), sample("base", pair[1]));
+        assert_eq!(kinds(&report), "compression", "{}", text(&report));
+    }
+}
+
+#[test]
+fn keys_in_another_order_are_their_own_cause() {
+    let kind = |first: &str, second: &str| kinds(&compare("file", first.as_bytes(), second.as_bytes()));
+    assert_eq!(kind(r#"{"a":1,"b":{"c":[1,2],"d":2}}"#, r#"{"b":{"d":2,"c":[1,2]},"a":1}"#), "key-order");
+    assert_eq!(kind(r#"<a x="1" y="2"><b/></a>"#, r#"<a y="2" x="1"><b/></a>"#), "key-order");
+    assert_eq!(kind(r#"{"a":1,"a":2}"#, r#"{"a":2,"a":1}"#), "text");
+    assert_eq!(kind(r#"{"a":[1,2]}"#, r#"{"a":[2,1]}"#), "text");
+}

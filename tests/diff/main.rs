@@ -1,0 +1,9 @@
+//! `elfwright diff` on containers and files that are not ELF, and its command line.
+#![cfg(feature = "diff")]
+
+mod callers;
+mod faults;
+mod formats_opened;
+mod pairing;
+mod reports;
+mod support;
