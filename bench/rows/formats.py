@@ -1,6 +1,7 @@
 """`diff` on each format. The two sides hold the same real files, but for one line.
 
-A compressed format is timed against unpacking both sides, and the others against diffoscope. Making the inputs needs
+A format that is compressed, or that diffoscope needs a virtual machine for, is timed against unpacking both sides, and
+the others against diffoscope. Making the inputs needs
 squashfs-tools, dosfstools, mtools, genisoimage, e2fsprogs, p7zip-full, rpm, cpio, lz4, lzip, brotli, zip and sqlite3.
 """
 
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterator
 from row import Places, Result, Row, shell
 
 MARK = "one more line"
-SPEC = r"Name: t\nVersion: 1\nRelease: 1\nSummary: t\nLicense: MIT\n%%description\nt\n%%install\ncp -a %s %%{buildroot}/t\n%%files\n/t\n"
+SPEC = r"Name: t\nVersion: 1\nRelease: 1\nSummary: t\nLicense: MIT\nAutoReqProv: no\n%%description\nt\n%%install\ncp -a %s %%{buildroot}/t\n%%files\n/t\n"
 LATER = f'test $side = a || echo "{MARK}"'
 
 # A suffix, how to make $out from the folder $side, and how to unpack $out.
@@ -21,12 +22,11 @@ FORMATS = [
     ("squashfs", "mksquashfs $side $out -quiet -no-progress -Xcompression-level 1", "unsquashfs -q -n -f -d out $out"),
     ("whl", "cd $side; zip -qry1 ../$out .", "unzip -p $out"),
     ("rpm", f"printf '{SPEC}' $PWD/$side > t.spec; rpmbuild --quiet -bb t.spec -D \"_topdir $PWD\" -D '__os_install_post true' "
-     "-D '_binary_payload w3.zstdio' -D '_build_id_links none' -D '_use_internal_dependency_generator 0' "
-     "-D '__find_provides true' -D '__find_requires true'; mv RPMS/*/t-1*.rpm $out", "rpm2cpio $out"),
+     "-D '_binary_payload w3.zstdio' -D '_build_id_links none'; mv RPMS/*/t-1*.rpm $out", "rpm2cpio $out"),
     ("cpio", "cd $side; find . | sort | cpio --quiet --reproducible -oH newc > ../$out", None),
     ("iso", "genisoimage -quiet -R -o $out $side", None),
-    ("ext4", "mkfs.ext4 -q -d $side $out 100M", None),
-    ("fat", "mkfs.fat -C $out 100000; mcopy -smo -i $out $side/* ::", None),
+    ("ext4", "mkfs.ext4 -q -d $side $out 100M", "debugfs -R \"rdump / $(mktemp -dp .)\" $out"),
+    ("fat", "mkfs.fat -C $out 100000; mcopy -smo -i $out $side/* ::", "mcopy -sno -i $out :: $(mktemp -dp .)"),
     ("json", f"(echo '['; ({LATER}; cat lines) | sed 's/.*/{{\"line\": \"&\"}},/'; echo '0]') | tr -d '\\n' > $out", None),
     ("xml", f"(echo '<a>'; ({LATER}; cat lines) | sed 's|.*|<line>&</line>|'; echo '</a>') | tr -d '\\n' > $out", None),
     ("sqlite", f"(cat lines; {LATER}) | sqlite3 $out 'create table t(line)' '.import /dev/stdin t'", None),

@@ -11,7 +11,12 @@ use std::{
 use tempfile::TempDir;
 
 fn shell(folder: &Path, script: &str) {
-    let output = Command::new("sh").current_dir(folder).args(["-ec", script]).env("SOURCE_DATE_EPOCH", "1700000000").output().unwrap();
+    let output = Command::new("sh")
+        .current_dir(folder)
+        .args(["-ec", script])
+        .env("SOURCE_DATE_EPOCH", "1700000000")
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
 }
 
@@ -30,7 +35,9 @@ fn one_source(text: &str, script: &str) -> (TempDir, PathBuf, PathBuf) {
 /// Four modules with a jump table, strings, a table of functions, variables and a constructor each.
 fn modules() -> Vec<(String, String)> {
     let module = |n: usize| {
-        let cases: String = (0..8).map(|case| format!("case {case}: return puts(\"case {case} of module {n}\") * {};", case + n)).collect();
+        let cases: String = (0..8)
+            .map(|case| format!("case {case}: return puts(\"case {case} of module {n}\") * {};", case + n))
+            .collect();
         let text = format!(
             "#include <stdio.h>
             int step{next}(int);
@@ -52,29 +59,47 @@ fn modules() -> Vec<(String, String)> {
 fn no_changed_bit_passes_for_link_order() {
     let mut random = Seeded::new(1);
     for flags in ["", "-s"] {
-        let link = |name: &str, objects: &str| format!("cc -shared {flags} -Wl,--build-id=none -o {name} {objects}");
-        let script = ["cc -O2 -g -fPIC -c m?.c".into(), link("a", "m0.o m1.o m2.o m3.o"), link("b", "m2.o m0.o m3.o m1.o")].join("\n");
+        let link =
+            |name: &str, objects: &str| format!("cc -shared {flags} -Wl,--build-id=none -o {name} {objects}");
+        let script = [
+            "cc -O2 -g -fPIC -c m?.c".into(),
+            link("a", "m0.o m1.o m2.o m3.o"),
+            link("b", "m2.o m0.o m3.o m1.o"),
+        ]
+        .join("\n");
         let (_folder, first, second) = built(&modules(), &script);
         let clean = diff(&[&ORDER_ONLY, &first, &second]);
-        assert_eq!((clean.status, clean.kinds()), (0, vec!["link-order", "semantic-order"]), "{}", clean.report);
+        assert_eq!(
+            (clean.status, clean.kinds()),
+            (0, vec!["link-order", "semantic-order"]),
+            "{}",
+            clean.report
+        );
 
         let original = fs::read(&second).unwrap();
         let file = elf::Elf::parse(&original).unwrap();
         let sections: Vec<_> = file.sections.iter().filter(|section| section.file_size() > 0).collect();
         for section in sections.iter().cycle().take(4 * sections.len()) {
-            let (mut planted, offset) = (original.clone(), section.offset as usize + random.below(section.size as usize));
+            let (mut planted, offset) =
+                (original.clone(), section.offset as usize + random.below(section.size as usize));
             planted[offset] ^= 1 << random.below(8);
             fs::write(&second, planted).unwrap();
             let outcome = diff(&[&ORDER_ONLY, &first, &second]);
             assert_eq!(outcome.status, 1, "{flags} {} at {offset:#x}", file.describe(section));
-            assert_eq!(outcome.total(), original.len() as u64 + fs::metadata(&first).unwrap().len(), "{} at {offset:#x}", file.describe(section));
+            assert_eq!(
+                outcome.total(),
+                original.len() as u64 + fs::metadata(&first).unwrap().len(),
+                "{} at {offset:#x}",
+                file.describe(section)
+            );
         }
     }
 }
 
 #[test]
 fn a_weak_function_is_a_copy_only_with_both_objects() {
-    let source = "__attribute__((weak)) int shared(int x) { return x * 3 + 1; } int NAME(int x) { return shared(x); }";
+    let source =
+        "__attribute__((weak)) int shared(int x) { return x * 3 + 1; } int NAME(int x) { return shared(x); }";
     let script = "cc -O0 -fPIC -ffunction-sections -DNAME=slow -c x.c -o slow.o; cc -O2 -fPIC -ffunction-sections -DNAME=fast -c x.c -o fast.o
         cc -shared -Wl,--gc-sections -o a slow.o fast.o; cc -shared -Wl,--gc-sections -o b fast.o slow.o";
     let (folder, first, second) = one_source(source, script);
@@ -89,10 +114,13 @@ fn a_weak_function_is_a_copy_only_with_both_objects() {
 fn a_path_or_date_needs_proof() {
     let source = "#include <stdio.h>\nint main(void) { puts(__FILE__); puts(TEXT); }";
     let build = |name: &str, text: &str, time: u32| {
-        format!("mkdir -p in-{name}; cp x.c in-{name}; (cd in-{name}; SOURCE_DATE_EPOCH={time} cc -g -O1 '-DTEXT={text}' \"$PWD/x.c\" -o ../{name}); touch -d @{time} {name}\n")
+        format!(
+            "mkdir -p in-{name}; cp x.c in-{name}; (cd in-{name}; SOURCE_DATE_EPOCH={time} cc -g -O1 '-DTEXT={text}' \"$PWD/x.c\" -o ../{name}); touch -d @{time} {name}\n"
+        )
     };
     let kinds = |first: &str, second: &str| {
-        let (_folder, a, b) = one_source(source, &(build("a", first, 1_700_000_000) + &build("b", second, 1_701_000_000)));
+        let (_folder, a, b) =
+            one_source(source, &(build("a", first, 1_700_000_000) + &build("b", second, 1_701_000_000)));
         diff(&[&a, &b]).kinds().join(" ")
     };
     assert_eq!(kinds("__DATE__", "__DATE__"), "build-path timestamp");
@@ -102,9 +130,14 @@ fn a_path_or_date_needs_proof() {
 
 #[test]
 fn a_build_id_is_derived_only_from_another_difference() {
-    let link = |name: &str, id: &str, number: u32| format!("cc -shared -O1 -DN={number} -Wl,--build-id=0x{id} x.c -o {name}\n");
+    let link = |name: &str, id: &str, number: u32| {
+        format!("cc -shared -O1 -DN={number} -Wl,--build-id=0x{id} x.c -o {name}\n")
+    };
     let kinds = |number: u32| {
-        let (_folder, a, b) = one_source("int get(void) { return N; }", &(link("a", "01020304", 1) + &link("b", "01020305", number)));
+        let (_folder, a, b) = one_source(
+            "int get(void) { return N; }",
+            &(link("a", "01020304", 1) + &link("b", "01020305", number)),
+        );
         diff(&[&a, &b]).kinds().join(" ")
     };
     assert_eq!([kinds(1), kinds(2)], ["data", "code"]);
@@ -118,14 +151,26 @@ fn a_debug_file_names_what_a_stripped_file_does_not() {
     assert!(diff(&[&first, &second]).names("code")[0].starts_with(".text+"));
     let named = diff(&[&"--debug-dir", &folder.path().join("debug"), &first, &second]);
     assert_eq!(named.names("code"), ["hidden"]);
-    assert!(named.report["details"][0]["unified_diff"].as_str().unwrap().contains("; x.c:1"), "{}", named.report);
+    assert!(
+        named.report["details"][0]["unified_diff"].as_str().unwrap().contains("; x.c:1"),
+        "{}",
+        named.report
+    );
 }
 
 #[test]
 fn the_example_shows_its_three_causes() {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/run");
-    let output = Command::new(example).arg("--summary").env("ELFWRIGHT", env!("CARGO_BIN_EXE_elfwright")).output().unwrap();
+    let output = Command::new(example)
+        .arg("--summary")
+        .env("ELFWRIGHT", env!("CARGO_BIN_EXE_elfwright"))
+        .output()
+        .unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    let labels: Vec<_> = text.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| line.split(' ').next()).collect();
+    let labels: Vec<_> = text
+        .lines()
+        .filter(|line| !line.starts_with(' '))
+        .filter_map(|line| line.split(' ').next())
+        .collect();
     assert_eq!((output.status.success(), labels), (true, vec!["code", "link-order", "build-path", "bytes"]));
 }

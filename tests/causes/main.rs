@@ -16,8 +16,13 @@ struct Outcome {
 
 fn diff(arguments: &[&dyn AsRef<OsStr>]) -> Outcome {
     let mut command = Command::new(env!("CARGO_BIN_EXE_elfwright"));
-    let output = command.args(["diff", "--json=-"]).args(arguments.iter().map(|argument| argument.as_ref())).output().unwrap();
-    let report = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+    let output = command
+        .args(["diff", "--json=-"])
+        .args(arguments.iter().map(|argument| argument.as_ref()))
+        .output()
+        .unwrap();
+    let report = serde_json::from_slice(&output.stdout)
+        .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
     Outcome { status: output.status.code().unwrap(), report }
 }
 
@@ -31,11 +36,20 @@ impl Outcome {
     }
 
     fn names(&self, kind: &str) -> Vec<&str> {
-        let places = self.causes().iter().filter(|cause| cause["kind"] == kind).flat_map(|cause| cause["places"].as_array().unwrap());
+        let places = self
+            .causes()
+            .iter()
+            .filter(|cause| cause["kind"] == kind)
+            .flat_map(|cause| cause["places"].as_array().unwrap());
         places.filter_map(|place| place["name"].as_str()).collect()
     }
 
     fn total(&self) -> u64 {
-        self.report["explanation"]["bytes"].as_object().unwrap().values().map(|bytes| bytes.as_u64().unwrap()).sum()
+        self.report["explanation"]["bytes"]
+            .as_object()
+            .unwrap()
+            .values()
+            .map(|bytes| bytes.as_u64().unwrap())
+            .sum()
     }
 }

@@ -71,6 +71,8 @@ fn nix() {
     let place = folders(sample("base", "gnu.tar"), sample("later", "gnu.tar"));
     place.run("--exclude-directory-metadata=recursive A B", 0);
     place.run("--exclude-directory-metadata=yes A B", 1);
+    folders(sample("base", "s.7z"), sample("later", "s.7z"))
+        .run("--exclude-directory-metadata=recursive A B", 0);
 }
 
 #[test]

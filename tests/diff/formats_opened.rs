@@ -23,7 +23,11 @@ const SAMPLES: &[(&str, &str, &str)] = &[
         "timestamp",
         "+I like melon",
     ),
-    ("s.iso s.jar s.whl s.gem arch.pkg.tar oci.tar", "timestamp", "+I like melon"),
+    (
+        "lzo.squashfs inline.ext4 gpt.img s.conda s.iso s.jar s.whl s.gem arch.pkg.tar oci.tar",
+        "timestamp",
+        "+I like melon",
+    ),
     ("android.apk alpine.apk", "timestamp signature", "+I like melon"),
     ("s.mo", "timestamp", "+msgstr \"melon\""),
     ("s.dtb", "timestamp", "+/bowl/fruit: \"melon\""),
@@ -40,7 +44,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("s.p7b", "", "1 signature"),
 ];
 /// Those with nothing compressed or repeated in them, whose ledger adds up to the size of the files.
-const UNCOMPRESSED: &str = "gnu.tar pax.tar s.a newc.cpio crc.cpio odc.cpio bin.cpio s.ext2 s.ext4 s.fat s.iso oci.tar \
+const UNCOMPRESSED: &str = "gnu.tar pax.tar s.a newc.cpio crc.cpio odc.cpio bin.cpio s.ext2 s.ext4 s.fat s.iso \
                             s.mo s.dtb s.pyc s.exe s.macho universal.macho s.sqlite s.class s.dex binary.xml s.arsc s.wasm s.p7b";
 
 static FILES: LazyLock<BTreeMap<String, Blob>> = LazyLock::new(|| {
@@ -108,6 +112,7 @@ fn one_byte_anywhere_has_a_cause_and_a_place() {
             );
             assert!(shows_something(&report.root), "{describe}");
             let size = (original.len() + changed.len()) as u64;
+            // A changed size can give a file in an ext image a hole, which counts as content.
             if UNCOMPRESSED.split(' ').any(|plain| plain == name)
                 && !(name.starts_with("s.ext") && report.ledger.total() > size)
             {

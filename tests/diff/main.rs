@@ -1,6 +1,7 @@
 //! `elfwright diff` on containers and files that are not ELF, and its command line.
 #![cfg(feature = "diff")]
 
+mod browser;
 mod callers;
 mod faults;
 mod formats_opened;

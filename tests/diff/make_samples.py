@@ -2,7 +2,7 @@
 """Makes samples.tar.xz, which holds a small file of each format in three versions.
 
 `base/` is the original, `later/` has the same content made at another time, and `changed/` has another word in it.
-Run it on Debian, with the packages squashfs-tools, dosfstools, mtools, xorriso, e2fsprogs, p7zip-full, rpm, cpio,
+Run it on Debian, with the packages squashfs-tools, dosfstools, mtools, xorriso, e2fsprogs, fdisk, p7zip-full, rpm, cpio,
 lz4, lzip, brotli, zstd, zip, gettext, device-tree-compiler, sqlite3, openssl and default-jdk-headless.
 """
 
@@ -34,12 +34,15 @@ stamp tree; find tree | sort | zip -qyX -@ $OUT/s.zip
 ar rcU $OUT/s.a tree/sub/note.txt tree/a-long-file-name.txt
 for form in newc crc odc bin; do find tree | sort | cpio --quiet --reproducible -oH $form > $OUT/$form.cpio; done
 (echo tree | cpio --quiet --reproducible -oH newc; gzip -n < $OUT/newc.cpio) > $OUT/initramfs
-for packer in gzip xz zstd lz4; do mksquashfs tree $OUT/$packer.squashfs -quiet -no-progress -nopad -comp $packer -mkfs-time $WHEN; done
+for packer in gzip xz zstd lz4 lzo; do mksquashfs tree $OUT/$packer.squashfs -quiet -no-progress -nopad -comp $packer -mkfs-time $WHEN; done
 mksquashfs tree $OUT/plain.squashfs -quiet -no-progress -nopad -noI -noD -noF -mkfs-time $WHEN
-for kind in ext2 ext4; do
-  stamp tree; E2FSPROGS_FAKE_TIME=$WHEN mkfs.$kind -q -b 1024 -N 16 -I 256 -O ^has_journal,^resize_inode -U $UUID -E hash_seed=$UUID -d tree $OUT/s.$kind 128
+for kind in ext2:s:filetype ext4:s:extent ext4:inline:inline_data; do
+  IFS=: read kind name feature <<< $kind
+  stamp tree; E2FSPROGS_FAKE_TIME=$WHEN mkfs.$kind -q -b 1024 -N 16 -I 256 -O ^has_journal,^resize_inode,$feature -U $UUID -E hash_seed=$UUID -d tree $OUT/$name.$kind 128
 done
 mkfs.fat -C --invariant -s 1 -r 16 $OUT/s.fat 64; stamp tree; SOURCE_DATE_EPOCH=$WHEN mcopy -sm -i $OUT/s.fat tree/a-* tree/sub ::
+truncate -s 192K $OUT/gpt.img; printf 'label: gpt\nlabel-id: %s\nstart=40, size=256, uuid=%s\n' $UUID $UUID | sfdisk -q $OUT/gpt.img
+dd status=none if=$OUT/s.ext4 of=$OUT/gpt.img seek=40 conv=notrunc
 stamp tree; SOURCE_DATE_EPOCH=$WHEN xorrisofs -quiet -R -J -no-pad -o $OUT/s.iso tree
 7z a -bso0 $OUT/s.7z tree/sub tree/a-*; 7z a -bso0 -m0=lzma -mf=bcj -mhc=off -ms=off $OUT/lzma.7z tree/sub tree/a-*
 printf 'Name: s\nVersion: 1\nRelease: 1\nSummary: s\nLicense: MIT\nBuildArch: noarch\n%%description\ns\n%%install\ncp -a %s/tree %%{buildroot}/\n%%files\n/tree\n' $PWD > s.spec
@@ -95,6 +98,7 @@ def packages(word: bytes, when: int) -> dict[str, bytes]:
     record = b"inner.tar,sha256=%s,%d\n" % (base64.urlsafe_b64encode(digest).rstrip(b"="), len(inner))
     segments = [{".SIGN.RSA.key.pub": digest}, {".PKGINFO": f"builddate = {when}\ndatahash = {digits}\n".encode()}]
     mtree = f"#mtree\n./inner.tar time={when}.0 size={len(inner)} sha256digest={digest.hex()}\n".encode()
+    paths = json.dumps({"paths": [{"_path": "inner.tar", "sha256": digest.hex(), "size_in_bytes": len(inner)}]}).encode()
     blobs: dict[str, bytes] = {}
 
     def descriptor(content: bytes) -> dict[str, object]:
@@ -103,13 +107,14 @@ def packages(word: bytes, when: int) -> dict[str, bytes]:
 
     created = time.strftime("%FT%TZ", time.gmtime(when))
     config = descriptor(json.dumps({"created": created, "rootfs": {"diff_ids": ["sha256:" + digest.hex()]}}).encode())
-    index = {"manifests": [descriptor(json.dumps({"config": config, "layers": [descriptor(inner)]}).encode())]}
+    index = {"manifests": [descriptor(json.dumps({"config": config, "layers": [descriptor(packed)]}).encode())]}
     return {
         "s.jar": jar,
         "android.apk": jar[:directory] + block + jar[directory:-6] + struct.pack("<IH", directory + len(block), 0),
         "s.whl": zipped({"inner.tar": inner, "s-1.dist-info/RECORD": record}, when),
         "alpine.apk": b"".join(gzip.compress(tar(files, when)[:1024], mtime=0) for files in segments) + packed,
         "arch.pkg.tar": tar({".MTREE": gzip.compress(mtree, mtime=0), ".PKGINFO": b"builddate = %d\n" % when, "inner.tar": inner}, when),
+        "s.conda": zipped({"pkg-s.tar": tar({"inner.tar": inner}, when), "info-s.tar": tar({"info/paths.json": paths}, when)}, when),
         "s.gem": tar({"data.tar.gz": packed, "checksums.yaml.gz": gzip.compress(f"---\nSHA256:\n  data.tar.gz: {digits}\n".encode(), mtime=0)}, when),
         "oci.tar": tar({"oci-layout": b"{}", "index.json": json.dumps(index).encode(), **blobs}, when),
     }

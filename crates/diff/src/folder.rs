@@ -2,10 +2,12 @@
 
 use foldhash::HashMap;
 use formats::{Blob, Container, FileKind};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) struct Folder {
     pub container: Arc<dyn Container>,
+    /// The SHA-256 of the content of each compressed layer of a container image, if it differs.
+    pub layer_digests: Mutex<Vec<Vec<u8>>>,
     index: OnceLock<HashMap<Vec<u8>, usize>>,
 }
 
@@ -30,7 +32,7 @@ pub(crate) fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
 
 impl Folder {
     pub fn new(container: Arc<dyn Container>) -> Arc<Self> {
-        Arc::new(Self { container, index: OnceLock::new() })
+        Arc::new(Self { container, layer_digests: Mutex::default(), index: OnceLock::new() })
     }
 
     /// The member that `name` means in the file `from`: one beside it, or else one from the top.

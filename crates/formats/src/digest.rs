@@ -37,6 +37,11 @@ pub fn is_hex_of_blob(digits: &[u8], content: &Blob) -> bool {
     is_spelled(digits, of(digits.len() / 2, content.pieces()))
 }
 
+/// In lower-case hexadecimal.
+pub fn sha256(content: &Blob) -> Vec<u8> {
+    Text::new().hex_bytes(&of(32, content.pieces()).unwrap_or_default()).as_bytes().into()
+}
+
 /// The folder and the digits of a name such as `blobs/sha256/9f86…`, which claims to be its content's SHA-256.
 pub fn in_name(name: &[u8]) -> Option<(&[u8], &[u8])> {
     let stem = [&b".json"[..], b".tar"].iter().find_map(|suffix| name.strip_suffix(*suffix)).unwrap_or(name);

@@ -1,7 +1,7 @@
 //! Named parts of a container's framing.
 
 use base::{Endian, Reader};
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 /// What it means when a field differs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,8 @@ pub enum Shown {
     Time(i64),
     /// A description, which may have many lines.
     Described(String),
+    /// Lines that can be long, and are shared.
+    Listing(Arc<Vec<u8>>),
 }
 
 #[derive(Clone, Debug)]

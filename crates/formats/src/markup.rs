@@ -33,6 +33,7 @@ impl Markup {
 
     fn write(self, data: &[u8], sorts: bool) -> Option<Vec<u8>> {
         let mut writer = Writer { rest: body(data), sorts, text: Text::new() };
+        writer.text.as_mut_vec().reserve(data.len() + data.len() / 2);
         match self {
             Self::Json => writer.json(0).map(|()| _ = writer.text.newline())?,
             Self::Xml => writer.xml()?,
@@ -122,10 +123,14 @@ impl<'a> Writer<'a> {
                 self.indent(open.len()).str(content).newline();
             }
             let endings = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>"), ("<!", ">"), ("</", ">")];
-            if let Some((_, ending)) =
-                endings.iter().find(|(beginning, _)| self.rest.starts_with(beginning.as_bytes()))
-            {
-                let markup = self.take(memchr::memmem::find(self.rest, ending.as_bytes())? + ending.len())?;
+            let second = *self.rest.get(1)?;
+            let begins = |beginning: &str| {
+                beginning.as_bytes()[1] == second && self.rest.starts_with(beginning.as_bytes())
+            };
+            if let Some((_, ending)) = endings.iter().find(|(beginning, _)| begins(beginning)) {
+                let end = memchr::memchr_iter(b'>', self.rest)
+                    .find(|&end| self.rest[..=end].ends_with(ending.as_bytes()))?;
+                let markup = self.take(end + 1)?;
                 if let Some(name) = markup.strip_prefix(b"</") {
                     open.pop().filter(|opened| *opened == name[..name.len() - 1].trim_ascii_end())?;
                 }

@@ -4,7 +4,7 @@ use crate::{
     Blob, Container, Field, Fields, Member, Opening, Order, Role, Shown, Stat, Unpacker,
     blob::RELEASE_INTERVAL, gaps, view::View,
 };
-use base::{Result, bail};
+use base::{Result, Text, bail};
 use std::{
     borrow::Cow,
     ops::{Deref, DerefMut, Range},
@@ -107,6 +107,14 @@ impl<'a> Parts<'a> {
         let (name, text) = (name.into(), text.to_string());
         self.spend(size_of::<Field<'_>>() + name.len() + text.len())?;
         self.fields.add(name, 0, Role::Data, Shown::Described(text));
+        Some(())
+    }
+
+    /// A fact of many lines.
+    pub fn listing(&mut self, name: impl Into<Cow<'a, str>>, text: Text) -> Option<()> {
+        let name = name.into();
+        self.spend(size_of::<Field<'_>>() + name.len() + text.len())?;
+        self.fields.add(name, 0, Role::Data, Shown::Listing(text.into_bytes().into()));
         Some(())
     }
 

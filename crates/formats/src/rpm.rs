@@ -1,15 +1,15 @@
 //! RPM packages: a lead, a header of signatures, the main header, and a compressed cpio archive.
 
 use crate::{
-    Blob, Format, Opening, Order,
+    Blob, Container, Fields, Format, Opening, Order,
     Role::{self, *},
     Shown, calendar, digest,
-    parts::Parts,
+    parts::{Content, Parts, plain_member},
     view::{View, one_line},
 };
 use base::{Endian, Text};
 use rayon::prelude::*;
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 pub const FORMAT: Format = Format {
     name: "rpm package",
@@ -104,6 +104,7 @@ struct Payload<'a> {
     /// From the main header on.
     signed: &'a [u8],
     header: &'a [u8],
+    stream: Arc<dyn Container>,
     archive: Blob,
     /// The content of each of the header's files, if the archive has it.
     files: Vec<Option<Blob>>,
@@ -113,10 +114,13 @@ struct Payload<'a> {
 impl<'a> Payload<'a> {
     fn read(parts: &Parts<'a>, header: Range<usize>, tags: &[Tag<'_>]) -> Self {
         let opening = Opening { name: b"", unpacker: parts.unpacker, sibling: &|_| None };
-        let open = |blob: Blob| (crate::recognise(&blob, b"")?.open)(blob, &opening).ok();
         let stored = parts.blob.slice(header.end..parts.blob.len());
-        let stream = crate::recognise(&stored, b"").filter(|format| format.name.ends_with("stream"));
-        let archive = stream.and_then(|_| open(stored.clone())?.content(0).ok()).unwrap_or(stored);
+        let opened =
+            crate::recognise(&stored, b"").and_then(|format| (format.open)(stored.clone(), &opening).ok());
+        let stream = opened
+            .filter(|opened| opened.order() == Order::Single)
+            .unwrap_or_else(|| crate::uncompressed(stored, b""));
+        let archive = stream.content(0).unwrap_or_default();
         let tag = |name: &str| tags.iter().find(|tag| tag.name == name);
         let path = |(index, name): (usize, &&[u8])| {
             let folder = tag("DIRNAMES")?.strings.get(*tag("DIRINDEXES")?.numbers.get(index)?)?;
@@ -132,7 +136,14 @@ impl<'a> Payload<'a> {
             contents.insert(name, content);
         }
         let files = paths.iter().map(|path| contents.remove(&path[..]).flatten()).collect();
-        Self { signed: &parts.data()[header.start..], header: &parts.data()[header], archive, files, paths }
+        Self {
+            signed: &parts.data()[header.start..],
+            header: &parts.data()[header],
+            stream,
+            archive,
+            files,
+            paths,
+        }
     }
 
     /// Whether `holds` is true of the index and the content of each of `count` files.
@@ -229,7 +240,17 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             parts.at(tag.range.start).add(format!("{prefix}{}", tag.name), raw.len(), role, shown);
         }
     }
-    parts.at(end);
-    parts.part("payload", parts.blob.len() - end)?;
+    // The payload has been unpacked to check the digests, so its stream's fields become the member's.
+    let (mut layout, mark) = (Fields::new(payload.stream.bytes()), parts.mark());
+    payload.stream.member_fields(0, &mut layout);
+    for field in layout.list {
+        parts.at(end + field.range.start).add(
+            field.name.into_owned(),
+            field.range.len(),
+            field.role,
+            field.shown,
+        );
+    }
+    parts.member(plain_member(b"payload", payload.archive.len()), Content::Ready(payload.archive), mark)?;
     parts.rest_is_free(end, "unused header bytes")
 }

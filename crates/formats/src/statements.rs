@@ -1,4 +1,4 @@
-//! What the manifests of wheels, jars, gems, Alpine and Arch packages and container images state.
+//! What the manifests of wheels, jars, gems, conda, Alpine and Arch packages and container images state.
 
 use base::Text;
 use base64::{
@@ -62,6 +62,12 @@ pub fn read<'a>(name: &[u8], text: &'a [u8], is_in_image: impl Fn() -> bool) -> 
         name if name.ends_with(b".SF") => jar(text, Subject::Section),
         b".PKGINFO" | b".BUILDINFO" => lines(text).filter_map(package_line).collect(),
         b"checksums.yaml" => lines(text).filter_map(gem_line).collect(),
+        _ if name.ends_with(b"info/paths.json") => {
+            text.split(|&byte| byte == b'}').filter_map(conda_entry).collect()
+        }
+        _ if name.ends_with(b"info/index.json") => {
+            json_number(text, "\"timestamp\"").map(|time| stated(Subject::Time, time)).into_iter().collect()
+        }
         _ if text.starts_with(b"#mtree") => lines(text).flat_map(mtree_line).collect(),
         _ if matches!(text.first(), Some(b'{' | b'[')) && is_in_image() => image(text),
         _ => Vec::new(),
@@ -143,6 +149,19 @@ fn json_value<'a>(after_key: &'a [u8], characters: &[u8]) -> Option<&'a [u8]> {
     value.get(..length).filter(|value| !value.is_empty())
 }
 
+fn json_number<'a>(object: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    json_value(split_once(object, key)?.1, b"")
+}
+
+fn conda_entry(object: &[u8]) -> Option<Statement<'_>> {
+    let name = split_once(object, "\"_path\"")?.1.split(|&byte| byte == b'"').nth(1)?;
+    let digest = json_value(split_once(object, "\"sha256\"")?.1, b"abcdef")?;
+    Some(Statement {
+        size: json_number(object, "\"size_in_bytes\""),
+        ..stated(Subject::File(name.into()), digest)
+    })
+}
+
 fn image(text: &[u8]) -> Vec<Statement<'_>> {
     /// How far from a digest the size in its descriptor is looked for.
     const REACH: usize = 256;
@@ -156,7 +175,7 @@ fn image(text: &[u8]) -> Vec<Statement<'_>> {
         let is_brace = |byte: &u8| matches!(byte, b'{' | b'}');
         let start = at - text[..at].iter().rev().take(REACH).take_while(|byte| !is_brace(byte)).count();
         let end = at + text[at..].iter().take(REACH).take_while(|byte| !is_brace(byte)).count();
-        let size = split_once(&text[start..end], "\"size\"").and_then(|(_, after)| json_value(after, b""));
+        let size = json_number(&text[start..end], "\"size\"");
         statements.push(Statement { size, ..stated(Subject::Blob, digest) });
     }
     for key in ["\"created\"", "\"org.opencontainers.image.created\""] {

@@ -45,7 +45,12 @@ impl Checker<'_> {
             // A blob that both sides have is no news, so a reference to it is a choice.
             Subject::Blob => {
                 let name = [b"blobs/sha256/", statement.value].concat();
-                !self.has(1 - self.side, &name) && describes_file(&name)
+                let is_layer = self.folders[self.side]
+                    .layer_digests
+                    .lock()
+                    .is_ok_and(|digests| digests.iter().any(|digest| digest == statement.value));
+                is_layer && statement.size.is_none()
+                    || !self.has(1 - self.side, &name) && describes_file(&name)
             }
             Subject::LastStream => self.leaf.spot.ancestors.iter().rev().nth(1).is_some_and(|package| {
                 let package = &package[self.side];

@@ -322,6 +322,16 @@ impl Comparer<'_> {
             (node.sources, node.kinds) = ([title.clone(), title], vec![kind]);
             return outcome.node.children.push(node);
         }
+        let listings = pair.map(|field| match field.map(|field| &field.shown) {
+            Some(Shown::Listing(lines)) => Some(lines.clone()),
+            _ => None,
+        });
+        if listings.iter().any(Option::is_some) {
+            let [first, second] = listings.map(Option::unwrap_or_default);
+            let node = Node { kinds: vec![kind], has_own_numbers: true, ..Node::titled(title) };
+            outcome.node.children.push(node.with_body(move |unified| unified.compare([&first, &second])));
+            return outcome.node.charge(finding);
+        }
         let values = [0, 1].map(|side| pair[side].map(|field| self.value(side, field, is_plain)));
         if values.iter().flatten().any(|value| value.contains('\n')) {
             outcome.node.children.push(Node {

@@ -42,8 +42,8 @@ impl Outcome {
         self
     }
 
-    /// A Debian package lists the files of its `data.tar` in its `control.tar`.
-    pub fn link_debian_checksums(&mut self) {
+    /// Debian and conda packages have their files in one archive, and the list of them in another.
+    pub fn link_package_checksums(&mut self) {
         fn point(node: &mut Node, data: &Both<Arc<Folder>>) {
             if let Some(leaf) = &mut node.leaf {
                 leaf.spot.folders = Some(data.clone());
@@ -51,14 +51,16 @@ impl Outcome {
             node.children.iter_mut().for_each(|child| point(child, data));
         }
         let is_named = |step: &str, name: &str| step.trim_start_matches("./").starts_with(name);
-        let data = self.archives.iter().find(|(step, _)| is_named(step, "data.tar"));
-        let control = self
-            .node
-            .children
-            .iter_mut()
-            .find(|child| child.step.as_ref().is_some_and(|step| is_named(step, "control.tar")));
-        if let (Some((_, data)), Some(control)) = (data, control) {
-            point(control, data);
+        for (data, control) in [("data.tar", "control.tar"), ("pkg-", "info-")] {
+            let data = self.archives.iter().find(|(step, _)| is_named(step, data));
+            let control = self
+                .node
+                .children
+                .iter_mut()
+                .find(|child| child.step.as_ref().is_some_and(|step| is_named(step, control)));
+            if let (Some((_, data)), Some(control)) = (data, control) {
+                point(control, data);
+            }
         }
     }
 }
@@ -240,6 +242,14 @@ fn record_listed_differences(
         outcome.node.ledger.add(class, members[0].target.len() + members[1].target.len());
     }
     let metadata = if sides.with_metadata { listing::metadata_findings(members) } else { Vec::new() };
+    if !sides.with_metadata
+        && sides.roots.is_none()
+        && members[0].overhead == 0
+        && !listing::metadata_findings(members).is_empty()
+    {
+        // Compressed metadata has no bytes of its own to count, but something was left out.
+        outcome.node.ledger.add(Class::Excluded, usize::from(members[0].extents[0].is_empty()));
+    }
     let is_listed = outcome.node.findings.len() > first_finding;
     if sides.roots.is_some() && !metadata.is_empty() {
         child.children.push(Node::of_texts(STAT_TITLE, members.map(listing::stat_text)));
@@ -340,6 +350,19 @@ fn compare_content(
     };
     let compared = sides.walk.compare(spot, contents);
     *child = compared.node;
+    if let Some(archives) = compared.archives.as_ref().filter(|_| digest::in_name(&members[0].name).is_some())
+    {
+        // An image's configuration names each layer by the digest of its content.
+        both(|side| {
+            let content = archives[side].container.bytes();
+            let digest = (content.len() as u64 != members[side].stat.size).then(|| digest::sha256(content));
+            sides.folders[side]
+                .layer_digests
+                .lock()
+                .into_iter()
+                .for_each(|mut digests| digests.extend(digest.clone()));
+        });
+    }
     outcome.archives.extend(compared.archives.map(|archives| (shown(&members[0].name).into(), archives)));
     true
 }

@@ -188,7 +188,7 @@ impl Sides<'_> {
         order::compare(self, &pairing.pairs, &mut node);
         node.children.extend(listing::file_list(self, std::mem::take(&mut outcome.listed)));
         node.children.extend(outcome.framing.node(if self.has_parts() { "fields" } else { "framing" }));
-        outcome.link_debian_checksums();
+        outcome.link_package_checksums();
         node.absorb(outcome.node);
         let archives = if self.is_stream() {
             outcome.archives.pop().map(|(_, archives)| archives)

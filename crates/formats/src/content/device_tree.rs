@@ -27,7 +27,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     while let (Some(address), Some(size @ 1..)) = (reserved.u64(), reserved.u64()) {
         write!(regions, "/memreserve/ {address:#x} {size:#x};\n");
     }
-    parts.fact("reserved memory", regions)?;
+    parts.listing("reserved memory", regions)?;
     let mut path = Vec::new();
     loop {
         parts.at(tokens.position());

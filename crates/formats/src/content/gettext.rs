@@ -41,6 +41,6 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             parts.text(one_line(name), line.len(), role);
         }
     }
-    parts.fact("messages", messages)?;
+    parts.listing("messages", messages)?;
     parts.rest_is_encoded()
 }

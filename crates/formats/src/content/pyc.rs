@@ -204,7 +204,7 @@ impl<'a> Unmarshaller<'_, 'a> {
             }
             self.parts.spend(text.len() - before)?;
         }
-        self.parts.fact(format!("code {title}"), text)?;
+        self.parts.listing(format!("code {title}"), text)?;
         Some(title)
     }
 }

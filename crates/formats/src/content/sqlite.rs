@@ -157,7 +157,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
                 Some(())
             })?;
         }
-        parts.fact(format!("{kind} {name}"), text)?;
+        parts.listing(format!("{kind} {name}"), text)?;
     }
     parts.rest_is_encoded()
 }

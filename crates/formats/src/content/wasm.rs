@@ -109,7 +109,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         for index in (functions.imported..).take(code.uleb()? as usize) {
             let mut text = Text::new();
             hex_rows(sized(&mut code)?.rest(), 0, &mut text);
-            parts.fact(
+            parts.listing(
                 format!("function {}", functions.names.remove(&index).unwrap_or_else(|| index.to_string())),
                 text,
             )?;

@@ -5,7 +5,7 @@ use crate::{
     FileKind, Format, Member, Order,
     Role::{self, *},
     Stat,
-    parts::Parts,
+    parts::{Content, Parts},
     view::{View, one_line},
 };
 use std::collections::HashMap;
@@ -20,6 +20,7 @@ const SUPERBLOCK: usize = 1024;
 const ROOT: usize = 2;
 const BLOCK_MAP: usize = 40;
 const HAS_EXTENTS: usize = 0x8_0000;
+const HAS_SCATTERED_DESCRIPTORS: usize = 0x10;
 const IS_INLINE: usize = 0x1000_0000;
 
 #[rustfmt::skip]
@@ -177,26 +178,15 @@ impl<'a> Volume<'a> {
         Some(())
     }
 
-    /// The names and inodes in a folder. Its blocks become one field each.
-    fn entries(&self, parts: &mut Parts<'a>, path: &[u8], runs: &[Run]) -> Option<Vec<(&'a [u8], usize)>> {
-        let mut entries = Vec::new();
-        for run in runs {
-            let (blocks, mut at) = (self.view.part(run.range.start, run.range.len())?, 0);
-            parts.spend(run.range.len() + path.len())?;
-            parts.at(run.range.start).bytes(
-                format!("entries of {}", one_line(path)),
-                run.range.len(),
-                Encoded,
-            );
-            while at < run.range.len() {
-                let (number, name) =
-                    (blocks.number(at, 4)?, blocks.bytes(at + 8, blocks.number(at + 6, 1)?)?);
-                entries.extend((number != 0 && !matches!(name, b"." | b"..")).then_some((name, number)));
-                at += blocks.number(at + 4, 2).filter(|&length| length >= 8)?;
-            }
-        }
-        entries.sort_unstable();
-        Some(entries)
+    /// The blocks of a folder, which become one field for each run.
+    fn folder_blocks(&self, parts: &mut Parts<'a>, path: &[u8], inode: View<'_>) -> Option<Vec<&'a [u8]>> {
+        let runs = self.runs(parts, inode)?;
+        let block = |Run { range, .. }: Run| {
+            parts.spend(range.len() + path.len())?;
+            parts.at(range.start).bytes(format!("entries of {}", one_line(path)), range.len(), Encoded);
+            self.view.data.get(range)
+        };
+        runs.into_iter().map(block).collect()
     }
 
     /// The superblock and its copies, which begin some of the groups.
@@ -219,10 +209,45 @@ impl<'a> Volume<'a> {
     }
 }
 
+/// The names and inodes in a folder's blocks.
+fn entries<'a>(blocks: &[&'a [u8]]) -> Option<Vec<(&'a [u8], usize)>> {
+    let mut entries = Vec::new();
+    for block in blocks.iter().map(|block| View::little(block)) {
+        let mut at = 0;
+        while at < block.data.len() {
+            let (number, name) = (block.number(at, 4)?, block.bytes(at + 8, block.number(at + 6, 1)?)?);
+            entries.extend((number != 0 && !matches!(name, b"." | b"..")).then_some((name, number)));
+            at += block.number(at + 4, 2).filter(|&length| length >= 8)?;
+        }
+    }
+    entries.sort_unstable();
+    Some(entries)
+}
+
+/// A small file is where its block map would be, and goes on in the attribute `system.data`.
+fn inline_data(inode: View<'_>) -> Option<[&[u8]; 2]> {
+    const SYSTEM: usize = 7;
+    let first = 128 + inode.number(128, 2)? + 4;
+    let mut at = first;
+    loop {
+        let name = inode.bytes(at + 16, inode.number(at, 1)?)?;
+        if (inode.number(at + 1, 1)?, name) == (SYSTEM, b"data") {
+            return Some([
+                inode.bytes(BLOCK_MAP, 60)?,
+                inode.bytes(first + inode.number(at + 2, 2)?, inode.number(at + 8, 4)?)?,
+            ]);
+        }
+        at += 16 + name.len().next_multiple_of(4);
+    }
+}
+
 fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let view = parts.view();
     let volume = Volume::read(view)?;
     let end = volume.block * view.number(SUPERBLOCK + 4, 4)?;
+    if view.number(SUPERBLOCK + 96, 4)? & HAS_SCATTERED_DESCRIPTORS != 0 {
+        return parts.refuse("the feature meta_bg is not supported");
+    }
     volume.superblock_fields(parts, end)?;
     for number in (1..=10).filter(|&number| number != ROOT) {
         volume.inode_fields(parts, number, &format!("inode {number}"), Data)?;
@@ -248,15 +273,21 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             seconds: inode.number(16, 4)? as i32 as i64,
             ..Stat::of_mode(inode.number(0, 2)? as u32)
         };
-        if inode.number(32, 4)? & IS_INLINE != 0 {
-            return parts.refuse("data within inodes (inline_data) is not supported");
-        }
-        let (mut runs, mut map_role) = (Vec::new(), Derived);
+        let inline = if inode.number(32, 4)? & IS_INLINE != 0 { Some(inline_data(inode)?) } else { None };
+        let (mut runs, mut map_role) = (Vec::new(), if inline.is_some() { Data } else { Derived });
         match member.stat.kind {
+            FileKind::File if inline.is_some() => {}
+            FileKind::Symlink if let Some(inline) = inline => {
+                member.target = inline.concat().get(..size)?.into()
+            }
             FileKind::File => (runs, member.stat.size) = (volume.runs(parts, inode)?, size as u64),
             FileKind::Directory => {
-                let blocks = volume.runs(parts, inode)?;
-                for (name, number) in volume.entries(parts, &member.name, &blocks)?.into_iter().rev() {
+                let blocks = match inline {
+                    // The parent's number comes first.
+                    Some([start, rest]) => vec![&start[4..], rest],
+                    None => volume.folder_blocks(parts, &member.name, inode)?,
+                };
+                for (name, number) in entries(&blocks)?.into_iter().rev() {
                     waiting.push((child_path(parts, &member.name, name)?, number));
                     parts.spend(member.name.len())?;
                 }
@@ -275,7 +306,13 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             }
             _ => map_role = Data,
         }
-        let content = file_content(parts, runs, member.stat.size as usize)?;
+        let content = match inline.filter(|_| member.stat.kind == FileKind::File) {
+            Some(inline) => {
+                member.stat.size = size as u64;
+                Content::Ready(inline.concat().get(..size)?.to_vec().into())
+            }
+            None => file_content(parts, runs, member.stat.size as usize)?,
+        };
         let mark = parts.mark();
         volume.inode_fields(parts, number, "", map_role)?;
         parts.member(member, content, mark)?;

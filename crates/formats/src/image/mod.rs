@@ -3,6 +3,7 @@
 pub mod ext4;
 pub mod fat;
 pub mod iso9660;
+mod lzo;
 pub mod partitions;
 pub mod squashfs;
 

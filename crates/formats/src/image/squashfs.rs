@@ -60,6 +60,7 @@ impl Image {
                 let stream = liblzma::stream::Stream::new_auto_decoder(64 << 20, 0)?;
                 Box::new(liblzma::bufread::XzDecoder::new_stream(stored, stream))
             }
+            3 => return Ok(super::lzo::decompress(stored, limit).context("an LZO block is damaged")?.into()),
             5 => return Ok(lz4_flex::block::decompress(stored, limit)?.into()),
             6 => return Ok(zstd::bulk::decompress(stored, limit)?.into()),
             other => bail!("compressor {other} is not supported"),

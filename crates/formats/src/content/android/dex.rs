@@ -182,7 +182,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     for (name, text) in
         rows.into_par_iter().map(|row| names.class(view, row, &room)).collect::<Option<Vec<_>>>()?
     {
-        parts.fact(name, text)?;
+        parts.listing(name, text)?;
     }
     parts.rest_is_encoded()
 }

@@ -32,7 +32,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         for table in package.children().filter(|chunk| chunk.kind == TYPE) {
             let kind = types.string(table.view.number(8, 1)?.checked_sub(1)?).unwrap_or_default();
             let text = entries(parts, &table, &keys, &values)?;
-            parts.fact(
+            parts.listing(
                 format!("{kind}{}", configuration(table.view.data.get(24..table.header_size)?)),
                 text,
             )?;

@@ -44,6 +44,6 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             _ => {}
         }
     }
-    parts.fact("elements", text)?;
+    parts.listing("elements", text)?;
     parts.rest_is_encoded()
 }

@@ -135,11 +135,11 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             write!(text, "flags {:#x}\n", reader.u16()?);
             let name = format!("{kind} {}:{}", pool.next(&mut reader)?, pool.next(&mut reader)?);
             pool.attributes(&mut reader, false, &mut text)?;
-            parts.fact(name, text)?;
+            parts.listing(name, text)?;
         }
     }
     pool.attributes(&mut reader, false, &mut class)?;
-    parts.fact("class", class)?;
+    parts.listing("class", class)?;
     let strings = pool.0.iter().filter(|(tag, _)| *tag == UTF8).map(|(_, bytes)| one_line(bytes) + "\n");
     parts.fact("strings", strings.collect::<String>())?;
     parts.rest_is_encoded()
