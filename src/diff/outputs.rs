@@ -159,12 +159,12 @@ impl<'a> Outputs<'a> {
 pub fn write_profile(arguments: &Arguments, phases: &[(&str, Duration)]) -> Result<()> {
     let Some(path) = arguments.last("profile").map(|given| given.os_str()) else { return Ok(()) };
     let mut text = Text::new();
-    write!(
+    writeln!(
         text,
-        "# Profile (total time: {:.3}s)\n",
+        "# Profile (total time: {:.3}s)",
         phases.iter().map(|phase| phase.1).sum::<Duration>().as_secs_f64()
     );
-    phases.iter().for_each(|(name, time)| write!(text, "{:12.3}s    {name}\n", time.as_secs_f64()));
+    phases.iter().for_each(|(name, time)| writeln!(text, "{:12.3}s    {name}", time.as_secs_f64()));
     if path.is_empty() || path == "-" {
         crate::help::print(text.to_string()).map(drop)
     } else {

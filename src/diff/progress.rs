@@ -58,6 +58,6 @@ pub fn watched<T>(arguments: &Arguments, progress: &Progress, work: impl FnOnce(
 fn write_status(file: Option<&File>, done: u64, total: u64, name: &str) {
     let mut line = Text::new();
     line.str("{\"msg\": \"").json_escaped(name.as_bytes());
-    write!(line, "\", \"total\": {total}, \"current\": {done}}}\n");
+    writeln!(line, "\", \"total\": {total}, \"current\": {done}}}");
     file.into_iter().for_each(|mut file| _ = file.write_all(line.as_bytes()));
 }

@@ -89,20 +89,45 @@ fn shows_something(node: &Node) -> bool {
     node.body.is_some() || !node.comments.is_empty() || node.children.iter().any(shows_something)
 }
 
+/// Copies of `original` with one byte changed, inserted or deleted, each with the offset of that byte.
+fn mutations(original: &[u8], seed: u64) -> impl Iterator<Item = (usize, Vec<u8>)> {
+    let rounds = std::env::var("ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let used: Vec<usize> = (0..original.len()).filter(|&offset| original[offset] != 0).collect();
+    let mut random = Seeded::new(seed);
+    (0..rounds).map(move |round| {
+        // An image is mostly zeros, so every other change is made near a byte that is in use.
+        let start = if round % 2 == 0 { 0 } else { used[random.below(used.len())] };
+        let end = if round % 2 == 0 { original.len() } else { original.len().min(start + 8) };
+        let mut window = original[start..end].to_vec();
+        let offset = start + random.mutate(&mut window);
+        (offset, [&original[..start], &window, &original[end..]].concat())
+    })
+}
+
+#[test]
+fn one_byte_that_is_data_cannot_hide_behind_another_time() {
+    let is_real =
+        |kinds: String| kinds.split(' ').any(|kind| ["data", "text", "unexplained"].contains(&kind));
+    let mut hidden = Vec::new();
+    for (name, ..) in samples().filter(|(_, causes, _)| !causes.is_empty()) {
+        for (offset, changed) in mutations(sample("later", name), 3) {
+            let [alone, with_time] =
+                ["later", "base"].map(|version| kinds(&compare(name, sample(version, name), &changed)));
+            hidden.extend(
+                (is_real(alone) && with_time == "timestamp").then(|| format!("{name} at {offset:#x}")),
+            );
+        }
+    }
+    hidden.sort();
+    hidden.dedup();
+    assert!(hidden.is_empty(), "{}", hidden.join("; "));
+}
+
 #[test]
 fn one_byte_anywhere_has_a_cause_and_a_place() {
-    let rounds = std::env::var("ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
-    let mut random = Seeded::new(2);
     for (name, ..) in samples() {
         let original = sample("base", name);
-        let used: Vec<usize> = (0..original.len()).filter(|&offset| original[offset] != 0).collect();
-        for round in 0..rounds {
-            // An image is mostly zeros, so every other change is made near a byte that is in use.
-            let start = if round % 2 == 0 { 0 } else { used[random.below(used.len())] };
-            let end = if round % 2 == 0 { original.len() } else { original.len().min(start + 8) };
-            let mut window = original[start..end].to_vec();
-            let offset = start + random.mutate(&mut window);
-            let changed = [&original[..start], &window, &original[end..]].concat();
+        for (offset, changed) in mutations(original, 2) {
             let report = compare(name, original, &changed);
             let describe = format!("{name} at {offset:#x}\n{}", text(&report));
             assert!(

@@ -76,7 +76,7 @@ impl Explainer<'_> {
             }
             node.kinds.extend(&child.kinds);
             let is_empty = child.body.is_none() && child.comments.is_empty() && child.children.is_empty();
-            !is_empty && !(child.step.is_none() && self.options.excludes_title(&child.sources[0]))
+            !(is_empty || child.step.is_none() && self.options.excludes_title(&child.sources[0]))
         });
         node.kinds.sort_unstable();
         node.kinds.dedup();

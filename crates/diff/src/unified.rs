@@ -125,7 +125,7 @@ impl Unified {
     pub(crate) fn finish(mut self) -> String {
         self.begin_hunk([0; 2]);
         if self.left_out > 0 {
-            write!(self.text, "[ {} lines removed ]\n", self.left_out);
+            writeln!(self.text, "[ {} lines removed ]", self.left_out);
         }
         String::from_utf8(self.text.into_bytes())
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())

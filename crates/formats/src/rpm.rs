@@ -5,11 +5,15 @@ use crate::{
     Role::{self, *},
     Shown, calendar, digest,
     parts::{Content, Parts, plain_member},
-    view::{View, one_line},
+    view::{View, clipped},
 };
 use base::{Endian, Text};
 use rayon::prelude::*;
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::Arc,
+};
 
 pub const FORMAT: Format = Format {
     name: "rpm package",
@@ -78,9 +82,12 @@ fn read_header<'a>(
     view.bytes(start, 4).filter(|magic| *magic == b"\x8e\xad\xe8\x01")?;
     let store = start + ENTRY * (1 + view.number(start + 8, 4)?);
     let view = view.part(0, store + view.number(start + 12, 4)?)?;
-    let mut tags = Vec::new();
+    let (mut tags, mut seen) = (Vec::new(), HashSet::new());
     for entry in (start + ENTRY..store).step_by(ENTRY) {
         let [number, kind, offset, count] = [0, 4, 8, 12].map(|at| view.number(entry + at, 4).unwrap_or(0));
+        if !seen.insert(number) {
+            return parts.refuse(format!("tag {number} is there twice"));
+        }
         let known = names.iter().find_map(|(first, names)| names.split(' ').nth(number.checked_sub(*first)?));
         let (mut reader, mut numbers, mut strings) = (view.reader(store + offset)?, Vec::new(), Vec::new());
         match kind {
@@ -199,7 +206,7 @@ impl<'a> Payload<'a> {
             values
                 .iter_mut()
                 .zip(&self.paths)
-                .for_each(|(value, path)| *value = format!("{}: {value}", one_line(path)));
+                .for_each(|(value, path)| *value = format!("{}: {value}", clipped(path)));
         }
         match values.len() {
             0 => Shown::Bytes,
@@ -219,17 +226,18 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let (signatures, end) = read_header(parts, LEAD, SIGNATURE_NAMES)?;
     let start = end.next_multiple_of(8);
     let (tags, end) = read_header(parts, start, TAG_NAMES)?;
-    let payload = Payload::read(parts, start..end, &tags);
+    let (payload, data) = (Payload::read(parts, start..end, &tags), parts.data());
     for (is_signature, start, tags) in [(true, LEAD, signatures), (false, start, tags)] {
         let prefix = if is_signature { "signature " } else { "" };
         parts.at(start).bytes("header magic", 8, Data).bytes("header sizes", 8, Derived);
-        for tag in &tags {
+        let role_of = |tag: &Tag<'_>| payload.role(is_signature, tag, &data[tag.range.clone()]);
+        for (tag, role) in tags.iter().zip(tags.par_iter().with_max_len(1).map(role_of).collect::<Vec<_>>()) {
             let raw = &parts.data()[tag.range.clone()];
             // A region's trailer repeats its tag and the size of the index.
             let is_trailer = matches!(&*tag.name, "HEADERSIGNATURES" | "HEADERIMMUTABLE")
                 && raw.get(..8) == parts.view().bytes(tag.entry, 8)
                 && View::big(raw).number(8, 8) == Some(((ENTRY * tags.len()) << 32).wrapping_neg() + ENTRY);
-            let role = if is_trailer { Derived } else { payload.role(is_signature, tag, raw) };
+            let role = if is_trailer { Derived } else { role };
             let shown = if role == Derived { Shown::Bytes } else { payload.describe(tag, role) };
             let kind_role = if role == Signature { Signature } else { Encoded };
             parts.at(tag.entry).bytes(format!("{prefix}{} type", tag.name), 8, kind_role).bytes(

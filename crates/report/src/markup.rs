@@ -35,9 +35,9 @@ pub fn write(report: &Report, limits: &Limits, markup: Markup, out: &mut Output<
         let places =
             numbers::places_line(&cause.places).map_or_else(String::new, |places| format!(", {places}"));
         let remedy = cause.remedy.as_ref().map_or_else(String::new, |remedy| format!(". Remedy: {remedy}"));
-        write!(
+        writeln!(
             out,
-            "- **{}** {}\n",
+            "- **{}** {}",
             escaped(&cause.kind),
             escaped(&format!("{}{places}{remedy}", cause.summary))
         );

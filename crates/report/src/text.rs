@@ -36,9 +36,9 @@ pub fn write(report: &Report, limits: &Limits, style: Style, out: &mut Output<'_
                 text.as_bytes()[..room].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
             let count = count_blocks(&entries[rendered.saturating_sub(1)..]);
             out.str(&text.as_bytes()[..fitting]);
-            return write!(
+            return writeln!(
                 out,
-                "Max text report size reached; differences left out or cut short: {count}.\n"
+                "Max text report size reached; differences left out or cut short: {count}."
             );
         }
         room -= text.len();

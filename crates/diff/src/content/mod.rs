@@ -124,12 +124,11 @@ fn compare_plain(walk: &Walk<'_>, leaf: &Leaf, facts: &Facts<'_>) -> Node {
     } else {
         with_data_finding(binary::compare_between(leaf.blobs.clone(), [0, 0], prefix, suffix))
     };
-    for finding in node
-        .findings
-        .iter_mut()
-        .filter(|finding| is_part && matches!(finding.kind, Kind::Text | Kind::LineOrder | Kind::KeyOrder))
-    {
-        (finding.kind, finding.phrase) = (Kind::Data, "file{s} with other bytes");
+    for finding in node.findings.iter_mut().filter(|_| is_part) {
+        finding.name = Some(crate::shown(&leaf.spot.names[0]));
+        if matches!(finding.kind, Kind::Text | Kind::LineOrder | Kind::KeyOrder | Kind::Data) {
+            (finding.kind, finding.phrase) = (Kind::Data, "part{s} with other bytes");
+        }
     }
     if leaf.spot.absent.is_some() {
         node.findings.clear();

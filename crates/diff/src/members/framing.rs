@@ -343,10 +343,10 @@ impl Comparer<'_> {
         for (side, value) in values.iter().enumerate() {
             match value {
                 Some(value) if ranges[side].is_empty() => {
-                    write!(outcome.framing.lines[side], "{title}: {value}\n")
+                    writeln!(outcome.framing.lines[side], "{title}: {value}")
                 }
                 Some(value) => {
-                    write!(outcome.framing.lines[side], "{title} at {:#x}: {value}\n", ranges[side].start)
+                    writeln!(outcome.framing.lines[side], "{title} at {:#x}: {value}", ranges[side].start)
                 }
                 None => {}
             }

@@ -185,7 +185,11 @@ fn compare_paired(sides: &Sides<'_>, pair: &Pair, indexes: Both<usize>, outcome:
                 .iter_mut()
                 .for_each(|finding| finding.member = Some(step.clone()));
         }
-        (child.sources, child.step) = ([0, 1].map(|side| sides.source(side, indexes[side])), Some(step));
+        // A part that is no file of its own is a name within the enclosing file.
+        let is_name = sides.has_parts()
+            && child.leaf.as_ref().is_some_and(|leaf| !leaf.blobs[0].starts_with(elf::MAGIC));
+        (child.sources, child.step) =
+            ([0, 1].map(|side| sides.source(side, indexes[side])), (!is_name).then_some(step));
     }
     if has_child { outcome.node.children.push(child) } else { outcome.node.ledger += child.ledger }
 }

@@ -25,7 +25,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let (mut tokens, strings) = (view.reader(view.number(8, 4)?)?, view.number(12, 4)?);
     let (mut reserved, mut regions) = (view.reader(view.number(16, 4)?)?, Text::new());
     while let (Some(address), Some(size @ 1..)) = (reserved.u64(), reserved.u64()) {
-        write!(regions, "/memreserve/ {address:#x} {size:#x};\n");
+        writeln!(regions, "/memreserve/ {address:#x} {size:#x};");
     }
     parts.listing("reserved memory", regions)?;
     let mut path = Vec::new();

@@ -15,9 +15,9 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let (count, tables) = (view.number(8, 4)?, [view.number(12, 4)?, view.number(16, 4)?]);
     parts.record(
         "",
-        &[("byte order", 4, Data), ("revision", 4, Data), ("count and table places", 12, Derived)],
+        &[("byte order", 4, Data), ("revision", 4, Data), ("count and table places", 12, Encoded)],
     );
-    tables.into_iter().for_each(|table| _ = parts.at(table).bytes("string table", 8 * count, Derived));
+
     let mut messages = Text::new();
     for index in 0..count {
         let [original, translation] = tables.map(|table| {

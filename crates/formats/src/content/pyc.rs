@@ -166,7 +166,7 @@ impl<'a> Unmarshaller<'_, 'a> {
         let (mut text, mut title) = (Text::new(), String::new());
         for field in numbers.split(' ').chain(values.split(' ')) {
             if field == "firstlineno" || numbers.split(' ').any(|number| number == field) {
-                write!(text, "co_{field}: {}\n", self.reader.u32()?);
+                writeln!(text, "co_{field}: {}", self.reader.u32()?);
                 continue;
             }
             if field == "filename" {
@@ -188,7 +188,7 @@ impl<'a> Unmarshaller<'_, 'a> {
                 }
                 (_, Value::String(bytes)) => bytes
                     .chunks(32)
-                    .for_each(|row| write!(text, "co_{field}: {}\n", Text::new().hex_bytes(row))),
+                    .for_each(|row| writeln!(text, "co_{field}: {}", Text::new().hex_bytes(row))),
                 (_, Value::Sequence(items)) => {
                     for item in items.iter() {
                         let start = text.str("co_").str(field).str(": ").len();

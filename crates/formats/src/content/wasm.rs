@@ -47,9 +47,9 @@ impl Functions {
             let flags = section.uleb()?;
             (0..if matches!(kind, 1 | 2) { 1 + (flags & 1) } else { 0 })
                 .try_for_each(|_| section.uleb().map(drop))?;
-            write!(
+            writeln!(
                 text,
-                " kind {kind}, {}\n",
+                " kind {kind}, {}",
                 Text::new().hex_bytes(&description[..description.len() - section.rest().len()])
             );
         }
@@ -60,7 +60,7 @@ impl Functions {
         let mut text = Text::new();
         for _ in 0..section.uleb()? {
             let (name, kind, index) = (clipped(sized(&mut section)?.rest()), section.u8()?, section.uleb()?);
-            write!(text, "{name}: kind {kind}, index {index}\n");
+            writeln!(text, "{name}: kind {kind}, index {index}");
             self.names.extend((kind == 0).then_some((index, name)));
         }
         Some(text)

@@ -317,5 +317,5 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         volume.inode_fields(parts, number, "", map_role)?;
         parts.member(member, content, mark)?;
     }
-    parts.rest_is_free(end, "allocation tables and journal")
+    super::finish(parts, end, "allocation tables and journal")
 }

@@ -72,6 +72,9 @@ impl Geometry {
     }
 }
 
+/// A path, and where the folder's entries are.
+type Folder = (Box<[u8]>, Vec<Run>);
+
 struct Walker<'p, 'a> {
     parts: &'p mut Parts<'a>,
     geometry: Geometry,
@@ -93,7 +96,7 @@ impl Walker<'_, '_> {
     }
 
     /// Lists a folder, and returns the folders in it.
-    fn list(&mut self, path: &[u8], runs: &[Run]) -> Option<Vec<(Box<[u8]>, Vec<Run>)>> {
+    fn list(&mut self, path: &[u8], runs: &[Run]) -> Option<Vec<Folder>> {
         let (view, mut long_entries, mut folders) = (self.parts.view(), Vec::new(), Vec::new());
         for start in runs.iter().flat_map(|run| run.range.clone().step_by(ENTRY)) {
             let entry = view.part(start, ENTRY)?;
@@ -220,5 +223,5 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         parts.at(start).hex("media and flags", reserved, Data);
         parts.bytes("allocation table", table_size - reserved, Role::derived_if(is_exact && is_copy));
     }
-    parts.rest_is_free(end, "unused bytes")
+    super::finish(parts, end, "unused bytes")
 }

@@ -74,7 +74,7 @@ fn rock_ridge(parts: &mut Parts<'_>, mut end: usize, member: &mut Member) -> Opt
         else {
             parts.padding("padding", end.checked_sub(start)?, 0);
             let Some((start, length)) = continuation.take() else { break };
-            parts.spend(SECTOR)?;
+            parts.spend(SECTOR + 32 * length)?;
             parts.at(start);
             end = start + length;
             continue;
@@ -213,5 +213,5 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             }
         }
     }
-    parts.rest_is_free(SECTOR * view.number(DESCRIPTORS + 80, 4)?, "system area and path tables")
+    super::finish(parts, SECTOR * view.number(DESCRIPTORS + 80, 4)?, "system area and path tables")
 }

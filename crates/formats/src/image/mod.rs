@@ -78,6 +78,12 @@ fn file_content(parts: &mut Parts<'_>, mut runs: Vec<Run>, size: usize) -> Optio
     })
 }
 
+/// Accounts for what no file uses in a file system that says that it ends at `end`.
+fn finish(parts: &mut Parts<'_>, end: usize, name: &str) -> Option<()> {
+    parts.fact("bytes missing from the end", end.saturating_sub(parts.data().len()))?;
+    parts.rest_is_free(end, name)
+}
+
 fn child_path(parts: &mut Parts<'_>, folder: &[u8], name: &[u8]) -> Option<Box<[u8]>> {
     if folder.len() + name.len() > PATH_LIMIT {
         return parts.refuse(format!("a path is longer than the limit of {PATH_LIMIT} bytes"));

@@ -32,7 +32,8 @@ const CACHED_FRAGMENTS: usize = 32;
 const SUPERBLOCK: &[(&str, usize, Role)] = &[
     ("magic", 4, Data), ("inode count", 4, Packed), ("creation time", 4, Time), ("block size", 4, Compression),
     ("fragment count", 4, Derived), ("compressor", 2, Compression), ("block size exponent", 2, Compression),
-    ("flags", 2, Compression), ("owner count", 2, Derived), ("version", 4, Data), ("table places", 64, Derived),
+    ("flags", 2, Compression), ("owner count", 2, Derived), ("version", 4, Data), ("root", 8, Derived),
+    ("bytes used", 8, Derived), ("table places", 48, Derived),
 ];
 
 /// Where a block is, and its size with the flag for one that is not compressed.
@@ -204,6 +205,18 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         let start = view.number(attributes_at, 8)?;
         parts.at(start).bytes("extended attributes", attributes_at.checked_sub(start)?, Data);
         parts.bytes("place of the attributes", 8, Derived);
+    }
+
+    let tables_end = parts.list.iter().map(|field| field.range.end).max()?;
+    let attribute_blocks =
+        view.number(attributes_at.saturating_add(8), 4).map(|count| (16 * count).div_ceil(METADATA_BLOCK));
+    let checks = [
+        ("fragment count", 16 * fragment_count == fragments.data.len()),
+        ("owner count", 4 * id_count == ids.data.len()),
+        ("bytes used", end == tables_end + attribute_blocks.map_or(0, |blocks| 8 + 8 * blocks)),
+    ];
+    for (name, holds) in checks {
+        parts.list.iter_mut().find(|field| field.name == name)?.role = Role::derived_if(holds);
     }
 
     // What is left of the inodes once their metadata is blanked may differ only if a file does.

@@ -13,7 +13,7 @@ pub fn write(report: &Report, entries: &[Entry<'_>], html: &mut Text) {
     escaped(html.str("<header><h1><del>"), first).str("</del> <small>against</small> <ins>");
     escaped(html, second).str("</ins></h1><button id=theme hidden>Light or dark</button></header>\n");
     if report.is_partial {
-        write!(html, "<p class=warning>{PARTIAL_NOTE}</p>\n");
+        writeln!(html, "<p class=warning>{PARTIAL_NOTE}</p>");
     }
     if !report.differs() {
         html.str("<p>Nothing differs.</p>");

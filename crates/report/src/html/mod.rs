@@ -188,7 +188,7 @@ fn begin_node(id: usize, Entry { node, .. }: Entry<'_>, is_open: bool, picture_r
     );
     escaped(html, &numbers::title(&node.sources)).str("</span>");
     kinds.iter().filter(|_| node.children.len() != 1).for_each(|kind| write!(html, " <i>{kind}</i>"));
-    write!(html, " <a href=#n{id} title=Link>#</a></summary>\n");
+    writeln!(html, " <a href=#n{id} title=Link>#</a></summary>");
     node.comments.iter().for_each(|comment| _ = escaped(html.str("<p class=note>"), comment).str("</p>"));
     node.pictures
         .iter()

@@ -25,6 +25,7 @@ const PROTOTYPES: (usize, usize) = (72, 12);
 const FIELDS: (usize, usize) = (80, 8);
 const METHODS: (usize, usize) = (88, 8);
 const CLASSES: (usize, usize) = (96, 32);
+const LONGEST_TYPE_LIST: usize = 1000;
 /// Of a listing, for each byte of the file: classes and methods can all point at the same code.
 const EXPANSION_LIMIT: usize = 100;
 
@@ -83,7 +84,14 @@ impl Names {
 
     fn type_list(&self, view: View<'_>, start: usize) -> Option<String> {
         let count = if start == 0 { 0 } else { view.number(start, 4)?.min(256) };
-        (0..count).map(|index| Some(&**self.types.get(view.number(start + 4 + 2 * index, 2)?)?)).collect()
+        let mut list = String::new();
+        for index in 0..count {
+            list += self.types.get(view.number(start + 4 + 2 * index, 2)?)?;
+            if list.len() > LONGEST_TYPE_LIST {
+                break;
+            }
+        }
+        Some(list)
     }
 
     fn value(&self, reader: &mut Reader<'_>, depth: usize, text: &mut Text) -> Option<()> {

@@ -75,14 +75,14 @@ fn entries(parts: &mut Parts<'_>, table: &Chunk<'_>, keys: &Chunk<'_>, values: &
             (view.number(start, 2)?, view.number(start + 2, 2)?, view.number(start + 4, 4)?);
         let key = keys.string(if flags & IS_COMPACT != 0 { size } else { word }).unwrap_or_default();
         if flags & IS_COMPACT != 0 {
-            write!(text, "{id:#06x} {key} = {}\n", values.value(flags >> 8, word));
+            writeln!(text, "{id:#06x} {key} = {}", values.value(flags >> 8, word));
         } else if flags & IS_COMPLEX != 0 {
-            write!(text, "{id:#06x} {key}, parent {:#x}\n", view.number(start + 8, 4)?);
+            writeln!(text, "{id:#06x} {key}, parent {:#x}", view.number(start + 8, 4)?);
             for item in (start + size..).step_by(12).take(view.number(start + 12, 4)?) {
-                write!(text, "  {:#010x} = {}\n", view.number(item, 4)?, values.value_at(view, item + 4)?);
+                writeln!(text, "  {:#010x} = {}", view.number(item, 4)?, values.value_at(view, item + 4)?);
             }
         } else {
-            write!(text, "{id:#06x} {key} = {}\n", values.value_at(view, start + size)?);
+            writeln!(text, "{id:#06x} {key} = {}", values.value_at(view, start + size)?);
         }
         parts.spend(text.len() - before)?;
     }

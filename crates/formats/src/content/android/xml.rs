@@ -20,7 +20,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         let string = |start: usize| Some(pool.string(view.number(start, 4)?).unwrap_or_default());
         let margin = |indent: usize| " ".repeat(indent.min(DEEPEST_INDENT));
         match chunk.kind {
-            0x100 => write!(text, "{}xmlns:{}=\"{}\"\n", margin(indent), string(body)?, string(body + 4)?),
+            0x100 => writeln!(text, "{}xmlns:{}=\"{}\"", margin(indent), string(body)?, string(body + 4)?),
             0x102 => {
                 write!(text, "{}<{}", margin(indent), string(body + 4)?);
                 indent += 2;
@@ -38,9 +38,9 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             }
             0x103 => {
                 indent = indent.saturating_sub(2);
-                write!(text, "{}</{}>\n", margin(indent), string(body + 4)?);
+                writeln!(text, "{}</{}>", margin(indent), string(body + 4)?);
             }
-            0x104 => write!(text, "{}{}\n", margin(indent), string(body)?),
+            0x104 => writeln!(text, "{}{}", margin(indent), string(body)?),
             _ => {}
         }
     }

@@ -18,6 +18,10 @@ pub const FORMAT: Format = Format {
 };
 
 const UTF8: u8 = 1;
+/// The longest method that the specification allows.
+const CODE_LIMIT: u32 = 65535;
+/// Of one member's listing, in which a reference of two bytes can stand for a long name.
+const LISTING_LIMIT: usize = 64 << 20;
 
 /// Each constant's tag and bytes, from index 1.
 struct Pool<'a>(Vec<(u8, &'a [u8])>);
@@ -42,7 +46,7 @@ impl<'a> Pool<'a> {
     }
 
     fn describe(&self, index: usize, depth: usize) -> String {
-        let (tag, bytes) = self.0.get(index).copied().filter(|_| depth < 5).unwrap_or_default();
+        let (tag, bytes) = self.0.get(index).copied().filter(|_| depth < 4).unwrap_or_default();
         let number = |offset: usize, size: usize| View::big(bytes).number(offset, size).unwrap_or(0);
         let inner = |offset: usize| self.describe(number(offset, 2), depth + 1);
         match tag {
@@ -69,14 +73,14 @@ impl<'a> Pool<'a> {
     fn attributes(&self, reader: &mut Reader<'_>, is_in_code: bool, text: &mut Text) -> Option<()> {
         for _ in 0..reader.u16()? {
             let (name, size) = (self.next(reader)?, reader.u32()?);
-            let mut body = reader.take(size.into())?;
-            write!(text, "{name}:\n");
+            let mut body = reader.take(size.into()).filter(|_| text.len() < LISTING_LIMIT)?;
+            writeln!(text, "{name}:");
             // The columns of a table: `c` is a constant and `n` a number.
             let columns = match &*name {
                 "Code" if !is_in_code => {
-                    write!(text, "  stack {}, locals {}\n", body.u16()?, body.u16()?);
+                    writeln!(text, "  stack {}, locals {}", body.u16()?, body.u16()?);
                     let size = body.u32()?;
-                    bytecode::list(body.bytes(size.into())?, self, text)?;
+                    bytecode::list(body.bytes(size.into()).filter(|_| size <= CODE_LIMIT)?, self, text)?;
                     self.table("nnnc", body.u16()?, &mut body, text)?;
                     self.attributes(&mut body, true, text)?;
                     ""
@@ -132,7 +136,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         for _ in 0..reader.u16()? {
             parts.at(reader.position());
             let mut text = Text::new();
-            write!(text, "flags {:#x}\n", reader.u16()?);
+            writeln!(text, "flags {:#x}", reader.u16()?);
             let name = format!("{kind} {}:{}", pool.next(&mut reader)?, pool.next(&mut reader)?);
             pool.attributes(&mut reader, false, &mut text)?;
             parts.listing(name, text)?;
