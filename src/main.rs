@@ -4,6 +4,8 @@
 mod diff;
 mod help;
 mod link_tools;
+#[cfg(feature = "linker")]
+mod linker;
 #[cfg(feature = "objdump")]
 mod objdump;
 mod options;
@@ -26,6 +28,8 @@ const FAMILIES: &[&[Tool]] = &[
     objdump::TOOLS,
     #[cfg(feature = "testing")]
     testing::TOOLS,
+    #[cfg(feature = "linker")]
+    linker::TOOLS,
     &[link_tools::TOOL],
 ];
 

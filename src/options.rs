@@ -1,6 +1,12 @@
 //! Option tables, and the one parser that reads them. The same rows give `--help`.
 #![cfg_attr(
-    not(all(feature = "diff", feature = "readers", feature = "testing", feature = "objdump")),
+    not(all(
+        feature = "diff",
+        feature = "readers",
+        feature = "testing",
+        feature = "objdump",
+        feature = "linker"
+    )),
     allow(dead_code)
 )]
 
@@ -23,6 +29,8 @@ pub enum Syntax {
     Gnu,
     /// As `Gnu`, but long options may begin with one dash, and are never abbreviated.
     Llvm,
+    /// As `Llvm`, but operands keep their place among the options, under the name [`Opt::OPERAND`].
+    Linker,
     /// As `Gnu`, but `@file` is an ordinary operand.
     Plain,
     /// As `Plain`, but the first operand ends the options: it and the rest are another command.
@@ -66,6 +74,8 @@ impl Opt {
 
     /// The name of the option that a dash and digits make, as in `strings -8`.
     pub const NUMBER: &str = "#";
+
+    pub const OPERAND: &str = "";
 
     pub const fn number(value: &'static str, help: &'static str) -> Self {
         Self::optional("-#", value, help)
@@ -146,11 +156,12 @@ impl Arguments {
         }
         let mut arguments = Self { table, given: Vec::new(), operands: Vec::new() };
         let mut parser = lexopt::Parser::from_args(words);
+        parser.set_short_equals(syntax != Syntax::Linker);
         let mut options_ended = false;
         loop {
             if let Some(mut raw) = parser.try_raw_args() {
                 options_ended |= raw.peek().is_some_and(|word| word == "--");
-                let takes_one_dash = syntax == Syntax::Llvm && !options_ended;
+                let takes_one_dash = matches!(syntax, Syntax::Llvm | Syntax::Linker) && !options_ended;
                 if let Some((option, value)) =
                     raw.peek().filter(|_| takes_one_dash).and_then(|word| one_dash_long(table, word))
                 {
@@ -161,6 +172,10 @@ impl Arguments {
             }
             let (option, is_long) = match parser.next()? {
                 None => return Ok(arguments),
+                Some(Arg::Value(operand)) if syntax == Syntax::Linker => {
+                    arguments.given.push(Given { name: Opt::OPERAND, value: Some(operand) });
+                    continue;
+                }
                 Some(Arg::Value(operand)) => {
                     arguments.operands.push(operand);
                     if syntax == Syntax::Wrapper {
@@ -168,7 +183,9 @@ impl Arguments {
                     }
                     continue;
                 }
-                Some(Arg::Long(name)) => (find_long(table, name, syntax != Syntax::Llvm)?, true),
+                Some(Arg::Long(name)) => {
+                    (find_long(table, name, !matches!(syntax, Syntax::Llvm | Syntax::Linker))?, true)
+                }
                 Some(Arg::Short(digit @ '0'..='9')) if table.iter().any(|it| it.name() == Opt::NUMBER) => {
                     let mut value = OsString::from(digit.to_string());
                     value.extend(parser.optional_value());

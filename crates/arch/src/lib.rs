@@ -1,6 +1,7 @@
 //! What each machine's ABI says.
 
 mod data;
+pub mod linking;
 mod plt;
 pub mod references;
 mod symbols;

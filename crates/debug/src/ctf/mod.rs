@@ -2,11 +2,15 @@
 //!
 //! A [`Dictionary`] is plain data with its names resolved, so that it can be built and merged as well as read.
 
+mod merge;
 mod read;
 mod types;
+mod write;
 
+pub use merge::{Sharing, merge};
 pub use read::{Header, Tables, read_section};
 pub use types::{Encoding, Types};
+pub use write::write_section;
 
 /// The name of the dictionary that the others in an archive are children of.
 pub const PARENT_NAME: &[u8] = b".ctf";

@@ -6,14 +6,14 @@ use base::{Context, Endian, Input, Reader, Result, bail, c_string_at};
 use elf::{STT_FUNC, STT_OBJECT, SymbolTable};
 use std::io::Read;
 
-const MAGIC: u16 = 0xdff2;
-const ARCHIVE_MAGIC: u64 = 0x8b47_f2a4_d762_3eeb;
-const VERSION_3: u8 = 4;
-const COMPRESSED: u8 = 1;
+pub(super) const MAGIC: u16 = 0xdff2;
+pub(super) const ARCHIVE_MAGIC: u64 = 0x8b47_f2a4_d762_3eeb;
+pub(super) const VERSION_3: u8 = 4;
+pub(super) const COMPRESSED: u8 = 1;
 /// A name with this bit is in the ELF file's string table.
 const EXTERNAL_BIT: u32 = 1 << 31;
 /// From this size on, a structure's members have 64-bit offsets.
-const LARGE_STRUCT: u64 = 1 << 29;
+pub(super) const LARGE_STRUCT: u64 = 1 << 29;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Header {

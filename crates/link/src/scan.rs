@@ -1,0 +1,295 @@
+//! Reading the relocations, to learn what each symbol needs and what the loader must do.
+
+use crate::{
+    Link,
+    address::Facts,
+    diagnostics::text,
+    object::{Object, Role, SectionId},
+    symbols::{Definition, SymbolId},
+    synthetic::Fixup,
+};
+use arch::linking::{Field, Formula, Knowledge, Origin, Rewrite, Slot, Term};
+use base::{Context, Result, bail, error};
+use elf::{relocations::arm::R_ARM_FUNCDESC, *};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Need {
+    Slot(Slot),
+    Plt,
+    /// An executable's code fixes the address of a library's symbol.
+    FixedAddress,
+}
+
+/// A relocation after relaxation.
+pub struct Site {
+    pub relocation: Relocation,
+    pub formula: Formula,
+    pub facts: Facts,
+    pub rewrite: Option<Rewrite>,
+}
+
+#[derive(Default)]
+struct Findings {
+    needs: Vec<(SymbolId, Need)>,
+    fixups: Vec<Fixup>,
+    undefined: Vec<(u32, SectionId, u64)>,
+    uses_got: bool,
+    relocates_text: bool,
+}
+
+impl Link<'_> {
+    #[inline]
+    pub fn formula(&self, file: &Object<'_>, relocation: &Relocation) -> Result<Formula> {
+        if relocation.symbol as usize >= file.symbols.len().max(1) {
+            bail!("there is no symbol {}", relocation.symbol);
+        }
+        self.target.formula(relocation.kind).context("this type of relocation is not supported")
+    }
+
+    #[cold]
+    pub fn relocation_error(
+        &self,
+        id: SectionId,
+        relocation: &Relocation,
+        cause: base::Error,
+    ) -> base::Error {
+        let kind = relocation_names(self.target.elf_machine()).gnu(relocation.kind);
+        let kind = kind.map_or(format!("relocation type {}", relocation.kind), String::from);
+        let name = self.symbol_name(self.symbol_id(id.file, relocation.symbol));
+        error!("{kind} against '{name}': {cause}\n  at {}", self.describe_place(id, relocation.offset))
+    }
+
+    /// Visits the relocations of a loaded section as they will be applied. Scanning and writing both come
+    /// through here, so they cannot disagree.
+    #[inline]
+    pub fn each_site(
+        &self,
+        id: SectionId,
+        relocations: Relocations<'_>,
+        mut visit: impl FnMut(&Site) -> Result<()>,
+    ) -> Result<()> {
+        let file = &self.files[id.file as usize];
+        let (code, is_code) = (file.data(id.index as usize), self.header(id).has(SHF_EXECINSTR));
+        let mut is_taken = false;
+        for original in relocations.iter() {
+            if std::mem::take(&mut is_taken) {
+                continue;
+            }
+            let facts = self.facts(self.symbol_id(id.file, original.symbol));
+            let is_bound = !facts.is_preemptible;
+            let known = Knowledge {
+                is_executable: !self.options.is_shared,
+                is_bound,
+                is_near: is_bound && facts.moves && !facts.is_indirect(),
+            };
+            let rewrite = if is_code { self.target.relax(&original, code, known) } else { None };
+            let mut relocation = rewrite.as_ref().map_or(original, |it| it.relocation);
+            is_taken = rewrite.as_ref().is_some_and(|it| it.takes_next);
+            let run = || {
+                let formula = self.formula(file, &relocation)?;
+                if relocation.addend.is_none() {
+                    let place = code.get(relocation.offset as usize..).unwrap_or_default();
+                    relocation.addend = Some(formula.field.addend(place, self.target.encoding.endian)?);
+                }
+                visit(&Site { relocation, formula, facts, rewrite })
+            };
+            run().map_err(|cause| self.relocation_error(id, &original, cause))?;
+        }
+        Ok(())
+    }
+
+    /// Whether the loader stores the symbol's address at the site.
+    #[inline]
+    pub fn is_left_to_loader(&self, site: &Site, section: SectionId) -> bool {
+        let is_word =
+            matches!(site.formula.field, Field::Data(size, _) if u64::from(size) == self.target.word());
+        site.facts.is_preemptible
+            && is_word
+            && site.formula.origin == Origin::Zero
+            && (self.is_movable() || self.header(section).has(SHF_WRITE))
+    }
+
+    pub fn is_movable(&self) -> bool {
+        self.options.is_position_independent() || self.target.is_fdpic
+    }
+
+    /// FDPIC: a function that other modules see has one descriptor, which the loader makes.
+    pub fn has_loader_descriptor(&self, facts: &Facts) -> bool {
+        facts.is_preemptible || matches!(facts.id, SymbolId::Global(id) if self.symbols[id].is_exported)
+    }
+
+    pub fn scan_relocations(&mut self) -> Result<()> {
+        if self.options.is_relocatable {
+            return Ok(());
+        }
+        let all = self.map_files(|number, file| {
+            let (mut findings, mut asked) = (Findings::default(), vec![0u16; file.symbols.len().max(1)]);
+            let mut scan = |index: u32, relocations, shift: u64| {
+                let id = SectionId { file: number, index };
+                self.each_site(id, relocations, |site| self.scan(site, id, shift, &mut asked, &mut findings))
+            };
+            for (index, section, header) in file.live_sections() {
+                if section.role == Role::Plain && section.relocations != 0 && header.has(SHF_ALLOC) {
+                    scan(index as u32, file.relocations(index), 0)?;
+                }
+            }
+            for (frame, offset) in file.frames.iter().filter_map(|frame| Some((frame, frame.offset?))) {
+                let relocations = file.relocations(frame.section as usize).slice(frame.relocations.clone());
+                scan(frame.section, relocations, u64::from(offset).wrapping_sub(frame.bytes.start as u64))?;
+            }
+            Ok(findings)
+        })?;
+        let (mut undefined, mut needs) = (Vec::new(), Vec::new());
+        for mut findings in all {
+            undefined.append(&mut findings.undefined);
+            needs.append(&mut findings.needs);
+            self.tables.fixups.append(&mut findings.fixups);
+            self.tables.uses_got |= findings.uses_got;
+            self.tables.relocates_text |= findings.relocates_text;
+        }
+        self.report_undefined(undefined);
+        self.check()?;
+        self.allocate(needs)
+    }
+
+    #[inline]
+    fn scan(
+        &self,
+        site: &Site,
+        section: SectionId,
+        shift: u64,
+        asked: &mut [u16],
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let Site { relocation, formula: Formula { term, origin, field }, facts, .. } = *site;
+        let options = self.options;
+        if term == Term::Nothing {
+            return Ok(());
+        } else if let SymbolId::Global(id) = facts.id
+            && facts.is_undefined
+            && self.symbols[id].has_strong_reference
+            && (self.symbols[id].is_hidden() || !options.allows_undefined.unwrap_or(options.is_shared))
+        {
+            findings.undefined.push((id, section, relocation.offset));
+            return Ok(());
+        } else if facts.is_discarded
+            && self.section(section).role != Role::Frames
+            && !self.section(section).name.starts_with(b".gcc_except_table")
+        {
+            bail!("the symbol's section is discarded");
+        }
+        let mut ask = |need: Need| -> Result<()> {
+            let bit = 1
+                << match need {
+                    Need::Slot(slot) => slot as u8 + 2,
+                    other => u8::from(other == Need::Plt),
+                };
+            let mask = &mut asked[relocation.symbol as usize];
+            findings.needs.extend((*mask & bit == 0).then_some((facts.id, need)));
+            *mask |= bit;
+            Ok(())
+        };
+        findings.uses_got |= term == Term::GotBase || matches!(origin, Origin::Got | Origin::GotPage);
+        if facts.is_indirect() {
+            ask(Need::Plt)?;
+        }
+        let kinds = self.target.loader_kinds();
+        let advice = if options.is_shared {
+            "a shared library; compile with -fPIC"
+        } else {
+            "a PIE; compile with -fPIE"
+        };
+        let fixup = match term {
+            Term::Got(slot) => return ask(Need::Slot(slot)),
+            Term::Call if facts.is_preemptible => return ask(Need::Plt),
+            Term::ThreadOffset if options.is_shared || facts.is_preemptible => {
+                bail!("only a program's own variable can be reached so; compile with -fPIC")
+            }
+            Term::Descriptor if self.has_loader_descriptor(&facts) => (R_ARM_FUNCDESC, true),
+            Term::Descriptor if !facts.is_undefined => {
+                ask(Need::Slot(Slot::Descriptor))?;
+                (kinds.relative, false)
+            }
+            Term::Symbol if self.is_left_to_loader(site, section) => (kinds.word, true),
+            Term::Symbol if facts.is_preemptible => {
+                if options.is_shared || self.target.is_fdpic || (options.is_pie && origin == Origin::Zero) {
+                    bail!("it cannot be used in {advice}");
+                }
+                return ask(Need::FixedAddress);
+            }
+            Term::Symbol if origin == Origin::Zero && facts.moves && self.is_movable() => {
+                if !matches!(field, Field::Data(size, _) if u64::from(size) == self.target.word()) {
+                    bail!("it cannot be used in {advice}");
+                }
+                (kinds.relative, false)
+            }
+            _ => return Ok(()),
+        };
+        if !self.header(section).has(SHF_WRITE) {
+            if options.forbids_text_relocations || self.target.is_fdpic {
+                bail!(
+                    "the loader would have to change the read-only section {}",
+                    text(self.section(section).name)
+                );
+            }
+            findings.relocates_text = true;
+        }
+        let symbol = if let (SymbolId::Global(id), true) = (facts.id, fixup.1) { Some(id) } else { None };
+        findings.fixups.push(Fixup {
+            section,
+            offset: relocation.offset.wrapping_add(shift),
+            kind: fixup.0,
+            symbol,
+        });
+        Ok(())
+    }
+
+    /// A function gets a PLT entry as its address; data is copied into the executable, with all its names.
+    pub fn fix_address(&mut self, id: u32) -> Result<bool> {
+        let Definition::Shared { file, index } = self.symbols[id].definition else { return Ok(false) };
+        let library = &self.files[file as usize];
+        let symbol = library.symbol(index);
+        if self.symbols[id].kind == STT_FUNC {
+            self.symbols[id].is_canonical = true;
+            return Ok(true);
+        } else if self.options.forbids_copies
+            || symbol.visibility() == STV_PROTECTED
+            || symbol.kind() == STT_TLS
+        {
+            bail!(
+                "'{}' of {} cannot be copied into the program; compile with -fPIC",
+                self.readable(self.symbols[id].name),
+                library.source.describe()
+            );
+        }
+        let section = library.elf.section(symbol.shndx.into()).copied().unwrap_or_default();
+        let align =
+            (1 << (symbol.value | 0x1000).trailing_zeros()).min(section.align.max(1).next_power_of_two());
+        let is_fixed = |it: &Segment| it.kind == PT_GNU_RELRO && it.holds(&section, false);
+        let is_read_only = !section.has(SHF_WRITE) || library.elf.segments.iter().any(is_fixed);
+        let aliases =
+            library.globals().filter(|(_, it)| it.value == symbol.value && it.shndx == symbol.shndx);
+        let aliases: Vec<_> = aliases.filter_map(|it| library.id(it.0)).chain([id]).collect();
+        let table =
+            if is_read_only { crate::synthetic::Table::FixedCopies } else { crate::synthetic::Table::Copies };
+        let room @ Definition::Placed(section, offset) = self.reserve(table, symbol.size, align)? else {
+            return Ok(false);
+        };
+        self.tables.fixups.push(Fixup {
+            section,
+            offset,
+            kind: self.target.loader_kinds().copy,
+            symbol: Some(id),
+        });
+        for alias in aliases {
+            let global = &mut self.symbols[alias];
+            if let Definition::Shared { file: from, index } = global.definition
+                && from == file
+            {
+                self.tables.copied.insert(alias, (file, index));
+                (global.definition, global.is_exported, global.is_referenced) = (room, true, true);
+            }
+        }
+        Ok(false)
+    }
+}

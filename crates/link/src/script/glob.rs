@@ -1,0 +1,101 @@
+//! Wildcard patterns: `*`, `?`, `[a-z]` and `\`.
+
+#[derive(Clone, Default)]
+pub struct Glob {
+    text: Vec<u8>,
+    /// The length of the start that has no wildcard.
+    plain: usize,
+}
+
+impl Glob {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), plain: text.find(['*', '?', '[', '\\']).unwrap_or(text.len()) }
+    }
+
+    pub fn literal(text: &str) -> Self {
+        Self { text: text.into(), plain: text.len() }
+    }
+
+    pub fn prefix(&self) -> &[u8] {
+        &self.text[..self.plain]
+    }
+
+    pub fn is_literal(&self) -> bool {
+        self.plain == self.text.len()
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.plain == 0 && self.text == b"*"
+    }
+
+    /// A pattern for files names a path, or `archive:member`.
+    pub fn matches_file(&self, archive: &[u8], name: &[u8]) -> bool {
+        match self.text.iter().position(|&byte| byte == b':') {
+            None => self.matches(name) || (!archive.is_empty() && self.matches(archive)),
+            Some(colon) => {
+                let (outer, inner) = (&self.text[..colon], &self.text[colon + 1..]);
+                let is_outer = |path| matches(outer, path);
+                outer.is_empty() == archive.is_empty()
+                    && (is_outer(archive) || archive.rsplit(|&byte| byte == b'/').take(1).any(is_outer))
+                    && (inner.is_empty() || matches(inner, name))
+            }
+        }
+    }
+
+    #[inline]
+    pub fn matches(&self, name: &[u8]) -> bool {
+        name.strip_prefix(self.prefix()).is_some_and(|rest| matches(&self.text[self.plain..], rest))
+    }
+}
+
+/// Only the latest `*` is ever retried, so the time is at most the product of the lengths.
+fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
+    let mut retry = None;
+    loop {
+        match (pattern, name) {
+            ([b'*'], _) | ([], []) => return true,
+            ([b'*', rest @ ..], _) => (pattern, retry) = (rest, Some((rest, name))),
+            (_, []) => return false,
+            (_, [byte, tail @ ..]) => match (step(pattern, *byte), retry) {
+                (Some(rest), _) => (pattern, name) = (rest, tail),
+                (None, Some((rest, [_, tail @ ..]))) => {
+                    (pattern, name, retry) = (rest, tail, Some((rest, tail)))
+                }
+                _ => return false,
+            },
+        }
+    }
+}
+
+/// The rest of the pattern, if its first element takes `byte`.
+fn step(pattern: &[u8], byte: u8) -> Option<&[u8]> {
+    match pattern {
+        [b'?', rest @ ..] => Some(rest),
+        [b'[', rest @ ..] if rest.contains(&b']') => {
+            let is_inverted = matches!(rest[0], b'!' | b'^');
+            let (mut rest, mut found) = (&rest[usize::from(is_inverted)..], false);
+            loop {
+                let (low, high, tail) = match rest {
+                    [b']', tail @ ..] => return (found != is_inverted).then_some(tail),
+                    [low, b'-', high, tail @ ..] if *high != b']' => (*low, *high, tail),
+                    _ => (*rest.first()?, rest[0], &rest[1..]),
+                };
+                (rest, found) = (tail, found || (low..=high).contains(&byte));
+            }
+        }
+        [b'\\', first, rest @ ..] | [first, rest @ ..] => (*first == byte).then_some(rest),
+        [] => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Glob;
+
+    #[test]
+    fn wildcards() {
+        for (pattern, yes, no) in [("a*b*c", "aXbXbc", "aXcb"), ("?[!a-c]", "xd", "xb"), ("\\*", "*", "a")] {
+            assert!(Glob::new(pattern).matches(yes.as_bytes()) && !Glob::new(pattern).matches(no.as_bytes()));
+        }
+    }
+}

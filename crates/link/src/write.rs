@@ -1,0 +1,254 @@
+//! Writing the output.
+
+use crate::{
+    BuildId, Link,
+    object::{Role, SectionId},
+    symbol_table::SymbolList,
+    synthetic::Table,
+};
+use arch::linking::swap_instructions;
+use base::{Context, Replacement, Result, Scratch, bail};
+use elf::*;
+use rayon::prelude::*;
+use sha1::{Digest, Sha1};
+use std::{io::Write, path::Path};
+
+/// Nothing larger can be meant: it comes from a wrong address or size.
+const FILE_SIZE_LIMIT: u64 = 1 << 36;
+const HASHED_CHUNK: usize = 1 << 20;
+
+impl<'a> Link<'a> {
+    /// Where a byte of an input section is in the output, if the file holds it.
+    pub fn file_offset(&self, id: SectionId, offset: u64) -> Option<usize> {
+        let header = &self.output_of(id).filter(|it| it.is_emitted && it.header.kind != SHT_NOBITS)?.header;
+        Some(
+            header
+                .offset
+                .wrapping_add(self.section(id).address.wrapping_sub(header.address))
+                .wrapping_add(offset) as usize,
+        )
+    }
+
+    pub fn write(&mut self, path: &Path) -> Result<()> {
+        let (encoding, word) = (self.target.encoding, self.target.word());
+        self.link_tables();
+        let has_symbols = !self.options.strips_symbols || self.options.is_relocatable;
+        let symbols = if has_symbols { self.list_symbols()? } else { SymbolList::default() };
+        let (entry_size, link) = (Symbol::size(encoding) as u64, self.layout.order.len() as u32 + 2);
+        let tables = has_symbols.then(|| {
+            let (size, info) = (symbols.len() as u64 * entry_size, symbols.local_count as u32);
+            let table =
+                Section { kind: SHT_SYMTAB, size, link, info, align: word, entry_size, ..Section::default() };
+            let strings = Section {
+                kind: SHT_STRTAB,
+                size: symbols.strings_size() as u64,
+                align: 1,
+                ..Section::default()
+            };
+            [self.layout.append(b".symtab", table), self.layout.append(b".strtab", strings)]
+        });
+        if self.options.is_relocatable {
+            self.keep_relocations(&symbols, link - 1)?;
+        }
+        self.name_sections()?;
+        self.place_unloaded();
+        let table_offset = self.layout.file_size.min(FILE_SIZE_LIMIT).next_multiple_of(word);
+        let size =
+            table_offset + ((self.layout.order.len() + 1) * <Section as Record>::size(encoding)) as u64;
+        if size > FILE_SIZE_LIMIT.min(encoding.word_mask()) {
+            bail!("the output would take {:#x} bytes or more, which is too large", self.layout.file_size);
+        }
+        let mut image = Scratch::new(size as usize)?;
+        self.write_headers(&mut image, table_offset);
+        self.write_patches(&mut image);
+        let functions = self.write_sections(&mut image, &symbols, tables)?;
+        self.write_detours(&mut image)?;
+        self.write_tables(&mut image, functions);
+        self.check()?;
+        self.write_build_id(&mut image);
+        self.write_map()?;
+        let output = Replacement::create(path, if self.options.is_relocatable { 0o666 } else { 0o777 })?;
+        output.file().write_all(&image).context(path.display())?;
+        output.commit()
+    }
+
+    fn name_sections(&mut self) -> Result<()> {
+        let table =
+            self.layout.append(b".shstrtab", Section { kind: SHT_STRTAB, align: 1, ..Section::default() });
+        if self.layout.order.len() >= SHN_LORESERVE.into() {
+            bail!("an output of more than {SHN_LORESERVE} sections is not supported");
+        }
+        let mut names = vec![0];
+        for &number in &self.layout.order {
+            self.layout.outputs[number].header.name = names.len() as u32;
+            names.extend(self.layout.outputs[number].name.iter().chain(&[0]));
+        }
+        self.layout.outputs[table].set_contents(names);
+        Ok(())
+    }
+
+    fn entry(&self) -> u64 {
+        let Some(name) = self.entry_name() else { return 0 };
+        if let Some(global) =
+            self.symbols.find(name).map(|id| &self.symbols[id]).filter(|it| it.is_defined_here())
+        {
+            return global.value;
+        }
+        let (digits, radix) = base::split_radix(name);
+        u64::from_str_radix(digits, radix).unwrap_or_else(|_| {
+            let start = self.layout.named(".text").map_or(0, |it| it.header.address);
+            if !self.options.is_shared && !self.options.is_relocatable {
+                self.warn(format_args!("cannot find the entry symbol {name}; starting at {start:#x}"));
+            }
+            start
+        })
+    }
+
+    fn write_headers(&self, image: &mut [u8], shoff: u64) {
+        let (options, encoding, layout) = (self.options, self.target.encoding, &self.layout);
+        let is_gnu =
+            || self.symbols.all.iter().any(|it| it.kind == STT_GNU_IFUNC || it.binding == STB_GNU_UNIQUE);
+        let header = Header {
+            os_abi: if self.target.is_fdpic {
+                ELFOSABI_ARM_FDPIC
+            } else if is_gnu() {
+                ELFOSABI_GNU
+            } else {
+                0
+            },
+            kind: if options.is_relocatable {
+                ET_REL
+            } else if options.is_position_independent() {
+                ET_DYN
+            } else {
+                ET_EXEC
+            },
+            machine: self.target.elf_machine(),
+            entry: self.entry(),
+            phoff: if layout.segments.is_empty() { 0 } else { Header::size(encoding) as u64 },
+            shoff,
+            flags: self.tables.header_flags,
+            phnum: layout.segments.len() as u16,
+            shnum: layout.order.len() as u16 + 1,
+            shstrndx: layout.order.len() as u16,
+            ..Header::new(encoding)
+        };
+        header.encode(image, encoding);
+        let places = image[Header::size(encoding)..].chunks_exact_mut(Segment::size(encoding));
+        layout.segments.iter().zip(places).for_each(|(segment, place)| segment.encode(place, encoding));
+        let places = image[shoff as usize..].chunks_exact_mut(<Section as Record>::size(encoding)).skip(1);
+        layout.emitted().zip(places).for_each(|(output, place)| output.header.encode(place, encoding));
+    }
+
+    fn write_patches(&self, image: &mut [u8]) {
+        for output in self.layout.emitted().filter(|it| it.header.kind != SHT_NOBITS) {
+            for (offset, length, pattern) in output.patches.iter().filter(|it| it.1 > 0) {
+                let place = &mut image[(output.header.offset + offset) as usize..][..*length as usize];
+                place.chunks_mut(pattern.len()).for_each(|part| part.copy_from_slice(&pattern[..part.len()]));
+            }
+        }
+    }
+
+    /// Cuts the image into each file's parts, which the cores then fill.
+    fn write_sections(
+        &self,
+        image: &mut [u8],
+        symbols: &SymbolList<'a>,
+        tables: Option<[usize; 2]>,
+    ) -> Result<Vec<(u64, u64)>> {
+        let (mut rest, mut position) = (image, 0);
+        let mut cut = |offset: usize, size: u64| {
+            rest.split_off_mut(..offset.checked_sub(position)?)?;
+            position = offset + size as usize;
+            rest.split_off_mut(..size as usize)
+        };
+        let mut outputs: Vec<_> = self.layout.emitted().filter(|it| it.header.kind != SHT_NOBITS).collect();
+        outputs.sort_by_key(|it| it.header.offset);
+        let (mut parts, mut pools): (Vec<Vec<_>>, Vec<_>) =
+            (self.files.iter().map(|_| Vec::new()).collect(), Vec::new());
+        for &id in outputs.iter().flat_map(|it| &it.inputs) {
+            let section = self.section(id);
+            if section.size > 0 && section.role != Role::Synthetic && self.header(id).kind != SHT_NOBITS {
+                let part = self
+                    .file_offset(id, 0)
+                    .and_then(|offset| cut(offset, section.size))
+                    .context("sections overlap in the file")?;
+                match section.role {
+                    Role::Merged => {
+                        pools.extend(self.merged.iter().find(|it| it.members[0] == id).map(|it| (it, part)))
+                    }
+                    _ => parts[id.file as usize].push((id.index, part)),
+                }
+            }
+        }
+        let tables = tables.map(|it| {
+            it.map(|it| &self.layout.outputs[it].header)
+                .map(|it| cut(it.offset as usize, it.size).unwrap_or_default())
+        });
+        let write_file = |(number, parts): (usize, _)| {
+            self.write_file(number as u32, parts).with_context(|| self.files[number].source.describe())
+        };
+        let others = || {
+            tables
+                .into_iter()
+                .for_each(|[table, strings]| symbols.write(table, strings, self.target.encoding));
+            pools.into_par_iter().for_each(|(pool, out)| {
+                pool.contents.iter().for_each(|&(offset, bytes)| {
+                    out[offset as usize..][..bytes.len()].copy_from_slice(bytes)
+                });
+            });
+        };
+        let (results, ()) = rayon::join(
+            || parts.into_par_iter().with_max_len(1).enumerate().map(write_file).collect::<Vec<_>>(),
+            others,
+        );
+        Ok(results.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn put(&self, image: &mut [u8], table: Table, bytes: &[u8]) {
+        let size = bytes.len().min(self.size_of_table(table) as usize);
+        if let Some(offset) = self.file_offset(self.table(table), 0).filter(|_| size > 0) {
+            image[offset..offset + size].copy_from_slice(&bytes[..size]);
+        }
+    }
+
+    fn write_tables(&self, image: &mut [u8], functions: Vec<(u64, u64)>) {
+        self.tables.contents.iter().for_each(|(table, bytes)| self.put(image, *table, bytes));
+        let (mut plt, slots) = self.plt();
+        swap_instructions(&mut plt.out.data, if self.options.is_be8 { &plt.marks } else { &[] });
+        self.put(image, Table::Plt, &plt.out.data);
+        self.put(image, Table::PltGot, &self.words(slots));
+        self.put(image, Table::Got, &self.got());
+        let written = &*image;
+        let makers: [(Table, &(dyn Fn() -> Vec<u8> + Sync)); 6] = [
+            (Table::Relocations, &|| self.loader_relocations(written)),
+            (Table::FrameHeader, &|| self.frame_header(functions.clone())),
+            (Table::Symbols, &|| self.dynamic_symbol_table()),
+            (Table::PltRelocations, &|| self.plt_relocations()),
+            (Table::Dynamic, &|| self.dynamic_section()),
+            (Table::Fixups, &|| self.rofixups()),
+        ];
+        let made: Vec<_> = makers
+            .par_iter()
+            .filter(|it| self.size_of_table(it.0) > 0)
+            .map(|(table, make)| (*table, make()))
+            .collect();
+        made.iter().for_each(|(table, bytes)| self.put(image, *table, bytes));
+    }
+
+    /// A digest of the digests of the output's chunks.
+    fn write_build_id(&self, image: &mut [u8]) {
+        fn tree<D: Digest>(image: &[u8], leaf: fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+            D::digest(image.par_chunks(HASHED_CHUNK).map(leaf).collect::<Vec<_>>().concat()).to_vec()
+        }
+        let id = match self.options.build_id {
+            Some(BuildId::Fast) => {
+                tree::<Sha1>(image, |it| twox_hash::XxHash3_128::oneshot(it).to_le_bytes().into())
+            }
+            Some(BuildId::Sha1) => tree::<Sha1>(image, |it| Sha1::digest(it).to_vec()),
+            Some(BuildId::Md5) => tree::<md5::Md5>(image, |it| md5::Md5::digest(it).to_vec()),
+            _ => return,
+        };
+        self.put(image, Table::BuildId, &self.gnu_note(NT_GNU_BUILD_ID, &id));
+    }
+}
