@@ -133,7 +133,7 @@ impl Program {
                 "Symbols:\n{symbols}ProgramHeaders:\n  - {{Type: PT_LOAD, Flags: [PF_R], VAddr: {TEXT}, FirstSec: .text, LastSec: .got.plt}}\n"
             ),
         ];
-        yaml::to_bytes(description.concat().as_bytes()).unwrap()
+        yaml::to_bytes(&description.concat()).unwrap()
     }
 }
 

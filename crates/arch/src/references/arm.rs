@@ -82,17 +82,21 @@ fn plt_step(walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flo
         return Some((4, Flow::Next));
     }
     if word & 0xffff_f000 == 0xe28f_c000 || word & 0xffff_f000 == 0xe28f_e000 {
+        // The rotations are fixed, and only the eight bits that they turn depend on the slot.
+        let mut shape = word & 0xffff_ff00;
         let mut slot = (at as u32).wrapping_add(8).wrapping_add(rotated(word));
         for size in [4, 8, 12] {
             let next = fetch(walk, at + size, 4)?;
             match next & 0xffff_f000 {
-                0xe28c_c000 | 0xe28e_e000 => slot = slot.wrapping_add(rotated(next)),
+                0xe28c_c000 | 0xe28e_e000 => {
+                    (slot, shape) = (slot.wrapping_add(rotated(next)), shape ^ (next & 0xf00) >> size)
+                }
                 0xe5bc_f000 | 0xe5be_f000 => {
                     walk.refer(
                         at,
                         size as usize + 4,
                         Kind::Address,
-                        word & 0xffff_f000,
+                        shape,
                         slot.wrapping_add(next & 0xfff).into(),
                     );
                     return Some((size + 4, Flow::Stop));

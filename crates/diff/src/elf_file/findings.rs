@@ -113,10 +113,10 @@ pub(super) fn record(judged: &Arc<Judged>, listings: Listings, facts: &Facts<'_>
                 &format!("{:>8}  {title}\n", sizes[side]);
             continue;
         }
-        let (listings, change) = (listings.clone(), change.clone());
+        let listings = listings.clone();
         let is_weak = is_weak(change.kind);
         let mut child = Node { has_own_numbers: true, kinds: vec![change.kind], ..Node::titled(title) }
-            .with_body(move |unified| listings.render(&change, unified));
+            .with_body(move |unified| listings.render(index, unified));
         child.comments.extend(
             (sizes[0] != sizes[1] && sort.is_some()).then(|| format!("size {} → {}", sizes[0], sizes[1])),
         );

@@ -7,7 +7,7 @@ use super::{
     image::{Image, key},
 };
 use crate::{
-    Both, Unified,
+    Both, Style, Unified,
     sequence::{self, Edit},
 };
 use arch::references::{Kind, Reference};
@@ -21,10 +21,19 @@ use formats::Blob;
 use std::{
     borrow::Cow,
     ops::Range,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 const DATA_ROW: u64 = 16;
+/// How much rendered text is kept for the next format that wants it.
+const KEPT_LIMIT: usize = 32 << 20;
+
+/// Rendered changes, by their index and the lines of context.
+#[derive(Default)]
+struct Kept {
+    texts: HashMap<(usize, usize), Arc<str>>,
+    size: usize,
+}
 
 struct Contents {
     file: Blob,
@@ -62,6 +71,7 @@ pub(super) struct Listings {
     files: Both<Blob>,
     described_in: Both<Blob>,
     opened: Both<OnceLock<Opened>>,
+    kept: Mutex<Kept>,
 }
 
 struct Line {
@@ -87,6 +97,7 @@ impl Listings {
             files: files.clone(),
             described_in: separate.unwrap_or(files).clone(),
             opened: Default::default(),
+            kept: Mutex::default(),
         }
     }
 
@@ -113,7 +124,24 @@ impl Listings {
         })
     }
 
-    pub fn render(&self, change: &Change, unified: &mut Unified) {
+    /// Renders the change with this index.
+    pub fn render(&self, index: usize, unified: &mut Unified) {
+        let wanted = (index, unified.style.context);
+        let text =
+            self.kept.lock().ok().and_then(|kept| kept.texts.get(&wanted).cloned()).unwrap_or_else(|| {
+                let mut whole = Unified::new(Style { line_limit: usize::MAX, ..unified.style });
+                self.write(&self.judged.changes[index], &mut whole);
+                let text: Arc<str> = whole.finish().into();
+                if let Some(mut kept) = self.kept.lock().ok().filter(|kept| kept.size < KEPT_LIMIT) {
+                    kept.size += text.len();
+                    kept.texts.insert(wanted, text.clone());
+                }
+                text
+            });
+        unified.replay(&text);
+    }
+
+    fn write(&self, change: &Change, unified: &mut Unified) {
         let map = &self.judged.map;
         // References that agree without leading to exactly the same place.
         let agreeing = align(map, &change.ranges, false).pairs.into_iter().filter(|&pair| map.holds(pair));
@@ -131,6 +159,8 @@ impl Listings {
         let edits =
             sequence::edits(listings.each_ref().map(|listing| listing.lines.iter().map(|line| line.key)));
         let edits = with_retargeted_jumps(&listings, edits);
+        let has_lines =
+            [0, 1].map(|side| self.opened(side).with_dependent(|_, readers| readers.lines.is_some()));
         let mut last_source = [None, None];
         unified.write_edits(
             &edits,
@@ -140,7 +170,8 @@ impl Listings {
                 out.hex_right(line.address - change.ranges[side].start, 5)
                     .str(":  ")
                     .printable(&listings[side].text.as_bytes()[line.text.clone()]);
-                let source = is_changed.then(|| self.source(side, line.address)).flatten();
+                let source =
+                    (is_changed && has_lines[side]).then(|| self.source(side, line.address)).flatten();
                 if let Some(shown) = source.as_ref().filter(|_| source != last_source[side]) {
                     out.str("    ; ").printable(shown);
                 }
@@ -164,13 +195,15 @@ impl Listings {
 
     fn list(&self, side: usize, range: &Range<u64>, identities: &HashMap<usize, u64>) -> Listing {
         let image = &self.judged.map.images[side];
-        let Some(area) = image.area(range.start).filter(|_| !range.is_empty()) else {
+        let Some(index) = image.area_at(range.start).filter(|_| !range.is_empty()) else {
             return Listing::default();
         };
+        let area = &image.areas[index];
         let mut lister = Lister {
             listings: self,
             side,
             range,
+            area: index,
             identities,
             next: image.first_reference(range.start),
             demangler: Demangler::default(),
@@ -196,6 +229,7 @@ struct Lister<'a> {
     listings: &'a Listings,
     side: usize,
     range: &'a Range<u64>,
+    area: usize,
     identities: &'a HashMap<usize, u64>,
     /// The first reference that no line has yet.
     next: usize,
@@ -244,12 +278,12 @@ impl<'a> Lister<'a> {
             };
             let identity =
                 if is_inner { 0 } else { self.identities.get(&self.next).copied().unwrap_or_else(own) };
-            so_far = key((so_far, image.bytes_of(&(position..reference.at)), reference.shape, identity));
+            so_far = key((so_far, image.bytes(self.area, position..reference.at), reference.shape, identity));
             (position, outer) =
                 (reference.end().max(position), Some(reference).filter(|_| !is_inner).or(outer));
             self.next += 1;
         }
-        (key((so_far, image.bytes_of(&(position..span.end.max(position))))), outer)
+        (key((so_far, image.bytes(self.area, position..span.end))), outer)
     }
 
     fn instruction(&mut self, address: u64, line: &disasm::Line<'_>, shift: u64) {

@@ -13,7 +13,7 @@ const BIAS_REACH: u64 = 8 << 10;
 /// The same for a pointer that is stored in data, which a compiler biases only by an element or two.
 const STORED_BIAS_REACH: u64 = 16;
 /// No more neighbours than this are asked whether a pointer is meant for them.
-const BIAS_CANDIDATES: usize = 256;
+const BIAS_CANDIDATES: usize = 96;
 
 /// Loose bytes that have a counterpart.
 #[derive(Clone, Debug)]

@@ -132,13 +132,6 @@ fn compare_indexes(
     });
     let seconds: HashMap<u64, (u16, Contribution<'_>)> =
         seconds.into_iter().map(|(version, unit, table)| (unit, (version, table))).collect();
-    let unit_at = |side: usize, offset: u64| {
-        shared.units[side]
-            .get(shared.units[side].partition_point(|it| {
-                it.section == shared.units[side][0].section && (it.unit.header.offset as u64) < offset
-            }))
-            .map(|it| &it.unit)
-    };
     let mut compare = |(version, unit, first): (u16, u64, Contribution<'_>)| {
         let other_unit = shared.translate(unit)?;
         let &(other_version, second) = seconds.get(&other_unit)?;
@@ -152,7 +145,7 @@ fn compare_indexes(
             let padding = ((readers[0].position() - first.offset).next_multiple_of(2 * size)
                 - (readers[0].position() - first.offset)) as u64;
             (readers[0].bytes(padding) == readers[1].bytes(padding)).then_some(())?;
-            let units = [unit_at(0, unit)?, unit_at(1, other_unit)?];
+            let units = [shared.unit_at(0, unit)?, shared.unit_at(1, other_unit)?];
             let mut walker = Walker {
                 shared,
                 judged: shared.files.judged,

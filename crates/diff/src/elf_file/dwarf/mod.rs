@@ -270,6 +270,15 @@ impl<'a> Shared<'a> {
         Some(other? as u64 + (offset - start as u64))
     }
 
+    /// The unit of `.debug_info` that holds `offset`.
+    fn unit_at(&self, side: usize, offset: u64) -> Option<&Unit<'a>> {
+        let units = &self.units[side];
+        let is_before = |listed: &Listed<'_>| {
+            listed.section == units[0].section && listed.unit.header.offset as u64 <= offset
+        };
+        units[..units.partition_point(is_before)].last().map(|listed| &listed.unit)
+    }
+
     fn compare_units(&self, pair: Both<Option<usize>>) -> Tally {
         let (files, listed) =
             (self.files, [0, 1].map(|side| pair[side].map(|index| &self.units[side][index])));

@@ -283,6 +283,13 @@ impl<'a> Walker<'_, 'a> {
     /// For offsets from the start of `.debug_info`.
     pub fn are_same_entry(&mut self, offsets: Both<u64>) -> bool {
         self.tally.derived += if offsets[0] == offsets[1] { 0 } else { 8 };
-        self.shared.translate(offsets[0]) == Some(offsets[1])
+        let holder = |side: usize| self.shared.unit_at(side, offsets[side]).map(|unit| &unit.header);
+        // Within a unit that has changed its length, and is reported for that, nothing tells where an entry went.
+        let is_in_changed_unit = || {
+            holder(0).zip(holder(1)).is_some_and(|(a, b)| {
+                a.length != b.length && self.shared.translate(a.offset as u64) == Some(b.offset as u64)
+            })
+        };
+        self.shared.translate(offsets[0]) == Some(offsets[1]) || is_in_changed_unit()
     }
 }

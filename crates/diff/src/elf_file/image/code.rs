@@ -161,6 +161,7 @@ pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[
                 symbol: None,
                 is_weak: false,
                 is_part: false,
+                precedes_gap: false,
                 key: 0,
             })
         };

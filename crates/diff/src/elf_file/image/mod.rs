@@ -57,6 +57,8 @@ pub(super) struct Piece {
     pub is_weak: bool,
     /// A rarely run part of another function.
     pub is_part: bool,
+    /// Only padding lies between it and the next piece.
+    pub precedes_gap: bool,
     /// Of all that does not depend on places.
     pub key: u64,
 }
@@ -129,8 +131,19 @@ impl Image {
             image.add_references(in_data);
             image.index_targets();
         }
-        let keys: Vec<u64> = image.pieces.par_iter().map(|piece| image.key_of(piece)).collect();
-        image.pieces.iter_mut().zip(keys).for_each(|(piece, key)| piece.key = key);
+        let describe = |(index, piece): (usize, &Piece)| {
+            let next = image.pieces.get(index + 1).filter(|next| next.area == piece.area);
+            (
+                image.key_of(piece),
+                next.is_some_and(|next| image.is_padding(piece.range.end..next.range.start)),
+            )
+        };
+        let described: Vec<_> = image.pieces.par_iter().enumerate().map(describe).collect();
+        image
+            .pieces
+            .iter_mut()
+            .zip(described)
+            .for_each(|(piece, described)| (piece.key, piece.precedes_gap) = described);
         Some(image)
     }
 
@@ -327,6 +340,11 @@ impl Image {
             length += step;
         }
         if length == bytes.len() { limit } else { range.start + length as u64 }
+    }
+
+    /// Whether a piece ends at `address`, with only padding up to the next.
+    pub fn is_gap_after_piece(&self, address: u64) -> bool {
+        self.piece_at(address.wrapping_sub(1)).is_some_and(|piece| self.pieces[piece].precedes_gap)
     }
 
     pub fn is_padding(&self, range: Range<u64>) -> bool {

@@ -149,6 +149,7 @@ pub(super) fn pieces(image: &Image) -> Vec<Piece> {
             symbol: (!names.is_empty()).then_some(first as u32),
             is_weak,
             is_part,
+            precedes_gap: false,
             key: 0,
         });
     }
@@ -161,6 +162,7 @@ pub(super) fn pieces(image: &Image) -> Vec<Piece> {
             symbol: None,
             is_weak: false,
             is_part: false,
+            precedes_gap: false,
             key: 0,
         };
         pieces.extend(area.range.clone().step_by(word).map(slot));

@@ -83,7 +83,10 @@ impl Pairer<'_> {
         let image = &self.map.images[side];
         let holes =
             holes(self.map, side).into_iter().filter(|hole| self.map.areas[side][hole.area].is_some());
-        holes.map(|hole| hole.range).filter(|range| !image.is_padding(range.clone())).collect()
+        holes
+            .map(|hole| hole.range)
+            .filter(|range| !image.is_gap_after_piece(range.start) && !image.is_padding(range.clone()))
+            .collect()
     }
 
     /// Where something may begin in `hole`: after padding, and at each place that is referred to.
@@ -135,7 +138,7 @@ impl Pairer<'_> {
             let mut places: HashMap<u64, Vec<(u64, usize)>> = HashMap::default();
             for (number, hole) in others.iter().enumerate().filter(|_| !own.is_empty()) {
                 let mut starts = self.beginnings(1 - side, hole);
-                if indexes_all && !is_careful {
+                if indexes_all && !is_careful && !self.are_far_apart() {
                     starts.extend(hole.clone().filter(|&at| {
                         image.bytes_from(at).first().is_some_and(|&byte| byte != 0)
                             || !image.references_in(&(at..at + 1)).is_empty()
@@ -218,7 +221,7 @@ impl Pairer<'_> {
         attempts.reverse();
         let (_, starts, matched) = attempts.into_iter().max_by_key(|&(score, ..)| score)?;
         self.commit_run(starts, &matched);
-        self.attempts_left += ATTEMPTS_PER_MATCH;
+        self.attempts_left += if self.are_far_apart() { 1 } else { ATTEMPTS_PER_MATCH };
         Some(matched.ends[side])
     }
 

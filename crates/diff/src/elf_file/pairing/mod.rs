@@ -22,6 +22,8 @@ use twins::Likeness;
 
 /// Each step is repeated until it finds nothing, but no more often than this.
 const ROUND_LIMIT: usize = 24;
+/// With so many changed pairs, and a tenth of all, the files are different programs, and little is left to find.
+const MANY_CHANGES: usize = 200;
 
 /// Two addresses that paired references lead to.
 type Anchor = Both<u64>;
@@ -46,6 +48,8 @@ struct Pairer<'a> {
     attempts_left: usize,
     /// How many pairs have been made.
     made: usize,
+    /// How many of them differ.
+    changed: usize,
 }
 
 type Step = fn(&mut Pairer<'_>);
@@ -83,6 +87,7 @@ pub(super) fn pair(map: &mut Map) {
         unlike,
         attempts_left: 0,
         made: 0,
+        changed: 0,
     };
     pairer.pair_by_name();
     pairer.settle(&[UNIQUE]);
@@ -97,18 +102,22 @@ impl Pairer<'_> {
     /// Repeats the steps, following the references of each new pair, until none finds anything.
     fn settle(&mut self, steps: &[&[Step]]) {
         self.follow(false);
-        self.attempts_left = holes::FIRST_ATTEMPTS;
+        self.attempts_left = holes::FIRST_ATTEMPTS / if self.are_far_apart() { 8 } else { 1 };
         let steps = steps.concat();
         let mut idle = 0;
-        for step in steps.iter().cycle().take(ROUND_LIMIT * steps.len()) {
+        for (count, step) in steps.iter().cycle().take(ROUND_LIMIT * steps.len()).enumerate() {
             let before = self.made;
             step(self);
             self.follow(false);
             idle = if self.made > before { 0 } else { idle + 1 };
-            if idle == steps.len() {
+            if idle == steps.len() || self.are_far_apart() && count + 1 >= steps.len() {
                 break;
             }
         }
+    }
+
+    fn are_far_apart(&self) -> bool {
+        self.changed >= MANY_CHANGES && self.changed >= self.made / 10
     }
 
     fn follow(&mut self, with_doubtful: bool) {
@@ -132,6 +141,7 @@ impl Pairer<'_> {
     /// Counts a new pair, and queues the places that its references lead to.
     fn propose(&mut self, ranges: &Both<Range<u64>>, matched: Option<&Matched>, is_doubtful: bool) {
         self.made += 1;
+        self.changed += usize::from(matched.is_none());
         let aligned = if matched.is_some() { Vec::new() } else { align(self.map, ranges, false).pairs };
         for &pair in matched.map_or(&aligned, |matched| &matched.pairs) {
             if self.map.relation(pair) == Relation::Open {

@@ -221,6 +221,7 @@ impl Pairer<'_> {
         let (map, image) = (&*self.map, &self.map.images[0]);
         let is_open = |address: u64| image.piece_at(address).is_none() && map.run_at(0, address).is_none();
         let pieces = (0..image.pieces.len())
+            .filter(|&piece| !image.pieces[piece].precedes_gap)
             .filter_map(|piece| Some(map.ranges([piece, map.partner(0, piece)?]).map(|range| range.end)));
         let runs = map.runs[0].values().map(|run| [run.end, run.other.end]);
         let areas = (0..image.areas.len()).filter_map(|area| {

@@ -146,7 +146,10 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
                 listed[side] +=
                     &format!("{name}: {}\n", base::Text::new().hex_bytes(&data[side][entry.range.clone()]));
                 node.findings.push(sections.finding(Kind::Data, "", 0).count(0));
-                Finding::new(Kind::Data, "unwind entr{ies} changed", entry.range.len()).named(name)
+                let is_counted = side == 0 || unmatched.left[0].is_empty();
+                Finding::new(Kind::Data, "unwind entr{ies} changed", entry.range.len())
+                    .count(is_counted.into())
+                    .named(name)
             }
         };
         node.charge(finding);

@@ -103,7 +103,9 @@ fn spans_alike(files: &Files<'_>, segments: Both<&Segment>) -> bool {
                 })
                 .map(|section| section.kind)
         };
-        let is_unloaded_section = is_section(0).is_some()
+        let is_unloaded_section = segments[0].file_size > 0
+            && segments[0].physical_address == segments[1].physical_address
+            && is_section(0).is_some()
             && is_section(0) == is_section(1)
             && (segments[0].address, segments[0].memory_size)
                 == (segments[1].address, segments[1].memory_size);
@@ -170,6 +172,7 @@ fn spans_alike(files: &Files<'_>, segments: Both<&Segment>) -> bool {
         && a == b
         && (!files.holds_code
             || segments[0].kind == PT_GNU_RELRO
+                && (segments.iter().all(|it| it.file_size == it.memory_size) || ends_alike(0))
                 && (0..2).all(|side| {
                     segments[side].address.wrapping_add(segments[side].memory_size).is_multiple_of(1 << 12)
                 })

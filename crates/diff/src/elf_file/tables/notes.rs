@@ -15,9 +15,15 @@ use elf::*;
 const GO_BUILD_ID: u32 = 4;
 const PROBE: u32 = 3;
 
+fn is_build_id(note: &Note<'_>) -> bool {
+    matches!((note.owner(), note.kind), (b"GNU", NT_GNU_BUILD_ID) | (b"Go", GO_BUILD_ID))
+}
+
 /// Both files' build IDs in hexadecimal, if they differ.
 pub(crate) fn build_ids(elves: Both<&Elf<'_>>) -> Option<Both<String>> {
-    let ids = [elves[0].build_id()?, elves[1].build_id()?];
+    let [first, second] =
+        elves.map(|elf| elf.build_id().or_else(|| elf.notes().find(is_build_id).map(|note| note.descriptor)));
+    let ids = [first?, second?];
     (ids[0] != ids[1]).then(|| ids.map(|id| Text::new().hex_bytes(id).to_string()))
 }
 
@@ -41,9 +47,6 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
             .ok()
     };
     let notes = [read(0)?, read(1)?];
-    let is_build_id = |note: &Note<'_>| {
-        matches!((note.owner(), note.kind), (b"GNU", NT_GNU_BUILD_ID) | (b"Go", GO_BUILD_ID))
-    };
     // A probe begins with its own address, that of a base and that of its semaphore.
     let parts = |note: &Note<'_>| {
         if (note.owner(), note.kind) == (b"stapsdt", PROBE) {
