@@ -158,7 +158,8 @@ fn only_a_planted_change_fails_the_gate() {
 
         let victim = if has_symbols { random.below(FUNCTIONS) } else { 0 };
         let other = (victim + 1) % FUNCTIONS;
-        let plants: [(&str, &dyn Fn(&mut Program)); 4] = [
+        type Plant<'a> = &'a dyn Fn(&mut Program);
+        let plants: [(&str, Plant); 4] = [
             ("code", &|it| it.numbers[victim] += 64),
             ("code", &|it| it.callees[victim] = other),
             ("code", &|it| it.numbers.swap(victim, other)),

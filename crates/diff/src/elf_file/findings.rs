@@ -80,9 +80,7 @@ pub(super) fn record(judged: &Arc<Judged>, listings: Listings, facts: &Facts<'_>
         if let Some(findings) = explained_by_facts(judged, change, facts) {
             node.ledger.add(Class::Changed, change.bytes);
             node.findings.extend(findings.into_iter().map(|finding| finding.named(&name)));
-        } else if change.is_dependent && is_weak(change.kind)
-            || change.is_dependent && sort != Some(Sort::Slot)
-        {
+        } else if change.is_dependent && (is_weak(change.kind) || sort != Some(Sort::Slot)) {
             let is_alone = matches!(change.kind, Kind::Added | Kind::Removed);
             node.charge(Finding {
                 name: is_alone.then(|| name.clone()),

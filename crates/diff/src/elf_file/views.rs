@@ -126,6 +126,6 @@ fn print_debug_section(view: &View<'_>, index: usize, out: &mut Output<'_>) {
     options.wide = true;
     options.add(dump::dwarf::Kind::RawLines);
     if let Err(error) = dump::dwarf::Dumper::new(&file, &options).section(index, out) {
-        write!(out, "{error}\n");
+        writeln!(out, "{error}");
     }
 }
