@@ -197,7 +197,7 @@ impl Checker<'_> {
             let here = &image.references[image.references_in(&(at..at + 1))];
             let (original, found) = (data.get(from as usize..)?, image.bytes_from(at));
             if let Some(relocation) = relocations.next_if(|relocation| relocation.offset <= from) {
-                let (used, made) = self.check_field(relocation, original, here, depth)?;
+                let (used, made) = self.check_field(relocation, [original, found], here, depth)?;
                 (from, at) = (from + used, at + made);
             } else if original.first() == found.first() {
                 (from, at) = (from + 1, at + 1);
@@ -222,7 +222,7 @@ impl Checker<'_> {
     fn check_field(
         &mut self,
         relocation: Relocation,
-        original: &[u8],
+        [original, found]: [&[u8]; 2],
         here: &[Reference],
         depth: usize,
     ) -> Option<(u64, u64)> {
@@ -231,12 +231,13 @@ impl Checker<'_> {
             if let arch::Width::Bytes(size) = field.width { Some(u64::from(size)) } else { None }
         });
         let is_pair = machine == EM_RISCV && matches!(relocation.kind, 18 | 19);
+        let [word, linked] = [original, found].map(|bytes| {
+            u32::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)))
+        });
         let Some(reference) = here.last() else {
             // The linker has put a number here, or resolved a branch within the function.
-            let is_own_branch =
-                self.symbols.get(relocation.symbol as usize).is_some_and(|symbol| !symbol.is_undefined());
-            return (is_own_branch || machine != EM_RISCV)
-                .then_some((width.unwrap_or(4), width.unwrap_or(4)));
+            let is_kept = width.is_some() || keeps_instruction(machine, relocation.kind, word, linked);
+            return is_kept.then_some((width.unwrap_or(4), width.unwrap_or(4)));
         };
         let is_high_part = machine == EM_RISCV
             && original.first().is_some_and(|byte| matches!(byte & 0x7f, 0x17 | 0x37))
@@ -246,22 +247,27 @@ impl Checker<'_> {
             return Some((4, 0));
         }
         let made = if reference.size == 0 { 0 } else { u64::from(reference.size) };
-        let word = u32::from_le_bytes(std::array::from_fn(|index| original.get(index).copied().unwrap_or(0)));
-        let kept_bits = match machine {
-            _ if width.is_some() || is_pair || reference.size != 4 => 0,
-            EM_AARCH64 if reference.kind == Kind::Branch => {
-                0xfc00_001f & if word >> 26 & 31 == 5 { 0xfc00_0000 } else { u32::MAX }
+        // RISC-V's shapes stand for all the forms that relaxation chooses from.
+        let is_kept = match (machine, word & 0x7f) {
+            _ if width.is_some() => true,
+            (EM_RISCV, _) if is_pair => original.get(4..6).is_some_and(|jump| {
+                reference.shape == 0x6f | u32::from(u16::from_le_bytes([jump[0], jump[1]])) & 0xf80
+            }),
+            (EM_RISCV, 0x17 | 0x37 | 0x6f) => reference.size == 0 || (word ^ reference.shape) & 0xfff == 0,
+            (EM_RISCV, 0x63) => word & 0x01ff_f07f == reference.shape,
+            (EM_RISCV, _) if word & 0xe003 == 0xa001 => reference.shape == 0x6f,
+            (EM_RISCV, _) if word & 3 != 3 => word & 0xe383 == reference.shape,
+            (EM_RISCV, _) => {
+                let from_global_pointer = word & !(31 << 15) | 3 << 15;
+                [word, from_global_pointer]
+                    .into_iter()
+                    .any(|word| keeps_instruction(machine, relocation.kind, word, linked))
             }
-            EM_AARCH64 if word & !0x3ff == 0xf940_0000 => 0x3ff,
-            EM_AARCH64 => u32::MAX,
-            EM_RISCV => 0x707f | if matches!(word & 0x7f, 0x23 | 0x27 | 0x63) { 0x01f0_0000 } else { 0xf80 },
-            _ => 0,
+            (EM_AARCH64, _) if word & !0x3ff == 0xf940_0000 => (word ^ reference.shape) & 0x3ff == 0,
+            (EM_AARCH64, _) if reference.kind != Kind::Branch => word == reference.shape,
+            _ => keeps_instruction(machine, relocation.kind, word, linked),
         };
-        let kept_bits =
-            if machine == EM_RISCV && (is_high_part || word & 0x7f == 0x6f) { 0xfff } else { kept_bits };
-        if (word ^ reference.shape) & kept_bits != 0
-            || !self.check_target(relocation, reference, original, depth)
-        {
+        if !is_kept || !self.check_target(relocation, reference, original, depth) {
             return None;
         }
         Some((if is_pair { 8 } else { made }, made))
@@ -387,4 +393,55 @@ fn relaxed_opcode(machine: u16, distance: u64, original: &[u8], found: &[u8]) ->
     let keeps_register =
         original.first() != Some(&0x8b) || found.first() == Some(&0xc7) || original.get(1) == found.get(1);
     (matches!(machine, EM_386 | EM_X86_64) && is_rewritten && keeps_register).then_some(2)
+}
+
+/// Whether `linked` is the instruction `original`, apart from the bits that a relocation of this kind fills.
+fn keeps_instruction(machine: u16, kind: u32, original: u32, linked: u32) -> bool {
+    let kept = match (machine, kind) {
+        // The opcode comes before the field, and has been compared as plain bytes.
+        (EM_386 | EM_X86_64, _) => 0,
+        (EM_AARCH64, 282 | 283) => 0xfc00_0000,
+        (EM_AARCH64, 279) => 0xfff8_001f,
+        (EM_AARCH64, 273 | 280) => 0xff00_001f,
+        (EM_AARCH64, _) if original & 0x1f00_0000 == 0x1000_0000 => 0x9f00_001f,
+        (EM_AARCH64, _) => 0xffc0_03ff,
+        // A call may have become one that changes between Arm and Thumb.
+        (EM_ARM, 10) => 0xc000_f800,
+        (EM_ARM, 28) => return matches!(linked >> 24, 0xeb | 0xfa | 0xfb),
+        (EM_ARM, 1 | 27 | 29) => 0xff00_0000,
+        (EM_ARM, 30) => 0xd000_f800,
+        (EM_ARM, 51) => 0xd000_fbc0,
+        (EM_ARM, 43..=46) => 0xfff0_f000,
+        (EM_ARM, 47..=50) => 0x8f00_fbf0,
+        // The rest are words of data, such as offsets into the GOT.
+        (EM_ARM, _) => 0,
+        (EM_RISCV, _) => match original & 0x7f {
+            0x17 | 0x37 | 0x6f => 0xfff,
+            0x23 | 0x27 | 0x63 => 0x01ff_f07f,
+            _ => 0xf_ffff,
+        },
+        _ => u32::MAX,
+    };
+    (original ^ linked) & kept == 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_relocations_field_may_differ_from_the_object() {
+        // Each row has the object's instruction, the linked one, and the linked one with another register or opcode.
+        for (machine, kind, original, linked, other) in [
+            (EM_RISCV, 16, 0x0007_9063, 0x1007_9163, 0x1003_9163),
+            (EM_RISCV, 24, 0x0005_3503, 0xde65_3503, 0xde65_b503),
+            (EM_AARCH64, 283, 0x9400_0000, 0x97ff_f123, 0x17ff_f123),
+            (EM_AARCH64, 277, 0x9100_0000, 0x9104_8000, 0x9104_8020),
+            (EM_ARM, 10, 0xfffe_f7ff, 0xe812_f001, 0xb812_f001),
+            (EM_ARM, 29, 0xeaff_fffe, 0xea00_0123, 0x0a00_0123),
+        ] {
+            assert!(keeps_instruction(machine, kind, original, linked), "{machine} {kind}");
+            assert!(!keeps_instruction(machine, kind, original, other), "{machine} {kind}");
+        }
+    }
 }

@@ -242,9 +242,19 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
         let is_aligned = section.size == 0
             || if is_loaded { section.address } else { section.offset }.is_multiple_of(section.align.max(1))
             || section.kind == SHT_NOBITS && !is_loaded;
+        // A section without bytes lies where the one before it ends, or where its address would put it.
+        let follows = |other: &Section| {
+            let end = other.offset.wrapping_add(other.file_size());
+            !std::ptr::eq(other, section)
+                && [1, section.align.max(1)]
+                    .iter()
+                    .any(|&align| end.checked_next_multiple_of(align) == Some(section.offset))
+        };
+        let is_at_address = section.offset.wrapping_sub(section.address).is_multiple_of(1 << 12)
+            && section.offset <= files.blobs[side].len() as u64;
         let is_mapped = !is_loaded
             || !files.holds_code
-            || section.file_size() == 0
+            || section.file_size() == 0 && (is_at_address || elf.sections.iter().any(follows))
             || elf.offset_of(section.address) == Some(section.offset);
         is_aligned && is_mapped && (is_loaded || a.address == b.address)
     };
