@@ -332,7 +332,17 @@ impl Map {
                 STORED_BIAS_REACH
             }
         };
+        // A call is meant for the function that begins at its target, not for the one that ends there.
+        let is_call = || {
+            let image = &self.images[0];
+            let entry = image.without_mode(a.target);
+            a.kind == Kind::Branch
+                && image.piece_at(entry).is_some_and(|piece| image.pieces[piece].range.start == entry)
+                && image.piece_at(entry.wrapping_sub(1)) != image.piece_at(a.at)
+        };
         self.relation(indexes) == Relation::Agree
-            || a.kind != Kind::Symbolic && self.corresponds_within([a.target, b.target], reach())
+            || a.kind != Kind::Symbolic
+                && !is_call()
+                && self.corresponds_within([a.target, b.target], reach())
     }
 }

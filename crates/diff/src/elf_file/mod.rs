@@ -103,7 +103,7 @@ pub(crate) fn compare(
     let derived: u64 =
         std::iter::once(&*node).chain(&node.children).map(|node| node.ledger[Class::Derived]).sum();
     if !has_real_finding(node)
-        && (derived > 0 || !has_any_finding)
+        && (derived > 0 && !differ_only_in_identity(blobs, elves[0]) || !has_any_finding)
         && compared
             .judged
             .as_ref()
@@ -245,4 +245,25 @@ fn judge(walk: &Walk<'_>, mut map: Map) -> (Arc<Judged>, Ledger) {
         if judged.changes.iter().any(may_be_copy) { walk.catalog.linker_inputs(walk) } else { Vec::new() };
     judged.assign_blame(weak::prove(&judged, &inputs));
     (Arc::new(judged), checked.ledger)
+}
+
+/// Whether two files are equal apart from their notes and debug link, which hold the build ID.
+fn differ_only_in_identity(blobs: &Both<Blob>, first: &Elf<'_>) -> bool {
+    let holds_identity = |section: &&elf::Section| {
+        section.kind == elf::SHT_NOTE || first.section_name(section) == b".gnu_debuglink"
+    };
+    let mut skipped: Vec<_> = first
+        .sections
+        .iter()
+        .filter(holds_identity)
+        .map(|section| (section.offset as usize, section.offset.saturating_add(section.size) as usize))
+        .collect();
+    skipped.sort_unstable();
+    let (mut from, end) = (0, blobs[0].len());
+    end == blobs[1].len()
+        && skipped.into_iter().chain([(end, end)]).all(|(start, after)| {
+            let between = from..start.max(from);
+            from = from.max(after);
+            blobs[0].get(between.clone()) == blobs[1].get(between)
+        })
 }

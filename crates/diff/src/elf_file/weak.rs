@@ -1,6 +1,9 @@
 //! Proves that both versions of a weak function are copies from the linker's input objects.
 
-use super::{blame::Judged, image::Image};
+use super::{
+    blame::Judged,
+    image::{Area, Image, Role},
+};
 use crate::Both;
 use arch::references::{Kind, Reference};
 use elf::{Elf, Relocation, SymbolTable, *};
@@ -310,7 +313,18 @@ impl Checker<'_> {
                 }
             };
             return self.addresses.get(name).map_or_else(
-                || image.symbol_near(target).is_none_or(|other| other.size == 0),
+                || {
+                    // Without its name, the target must at least be nameless, and a function if it is called.
+                    let entry = image.without_mode(target);
+                    let is_whole =
+                        image.piece_at(entry).is_none_or(|piece| image.pieces[piece].range.start == entry);
+                    let fits = |area: &Area| match reference.kind {
+                        Kind::Branch => area.role == Role::Code && is_whole,
+                        _ => matches!(area.role, Role::Code | Role::Data) || name == b"_GLOBAL_OFFSET_TABLE_",
+                    };
+                    image.area(target).is_some_and(fits)
+                        && image.symbol_near(target).is_none_or(|other| other.size == 0)
+                },
                 |&address| is_exact(address) || name == b"_GLOBAL_OFFSET_TABLE_",
             );
         }
@@ -359,7 +373,7 @@ impl Checker<'_> {
                 }
                 true
             }
-            None if depth > 0 || image.area(target).is_none_or(|area| area.bytes.is_empty()) => true,
+            None if depth > 0 || image.area(target).is_some_and(|area| area.bytes.is_empty()) => true,
             None => {
                 let is_merged = self.elf.sections[section].has(SHF_MERGE);
                 let length = match (image.string_at(target), image.piece_at(target)) {

@@ -17,6 +17,8 @@ use std::ops::Range;
 const NEIGHBOURHOOD: u64 = 4 << 10;
 /// Fewer printable bytes than this are more likely numbers than text.
 const SHORTEST_TEXT: usize = 4;
+/// Different functions often begin with as many equal bytes as this.
+const SHORTEST_CODE: u64 = 16;
 /// How many pointers deep two targets are looked at.
 const LOOKAHEAD: usize = 2;
 
@@ -178,8 +180,10 @@ impl Pairer<'_> {
             std::cmp::Reverse(attempt(self, anchor).map(|matched| matched.ends[0] - anchor[0]))
         });
         for anchor in anchors {
+            let is_code = self.map.images[0].area(anchor[0]).is_some_and(|area| area.role == Role::Code);
+            let shortest = if is_code { SHORTEST_CODE } else { 1 };
             match attempt(self, anchor) {
-                Some(matched) if matched.ends[0] > anchor[0] => self.commit_run(anchor, &matched),
+                Some(matched) if matched.ends[0] >= anchor[0] + shortest => self.commit_run(anchor, &matched),
                 Some(_) => self.partial.push(anchor),
                 None => {}
             }

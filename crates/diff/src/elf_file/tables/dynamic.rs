@@ -168,6 +168,9 @@ pub(super) struct VersionRecord {
     pub name: Option<u64>,
     /// Of what it says, without the numbers that only link records and symbols.
     key: u64,
+    /// What symbols know the version by.
+    number: Option<u16>,
+    is_last: bool,
 }
 
 pub(super) fn version_records(elf: &Elf<'_>, section: &Section) -> Vec<VersionRecord> {
@@ -176,10 +179,12 @@ pub(super) fn version_records(elf: &Elf<'_>, section: &Section) -> Vec<VersionRe
         elf.encoding,
         elf.strings(section.link).unwrap_or_default(),
     );
-    let record = |offset: u64, size: usize, name: Option<u32>, key: u64| VersionRecord {
+    let record = |offset: u64, size: usize, name: Option<u32>, next: u32, key: u64| VersionRecord {
         range: offset as usize..offset as usize + size,
         name: name.map(u64::from),
         key,
+        number: None,
+        is_last: next == 0,
     };
     let (mut records, limit) = (Vec::new(), data.len() / 8);
     if section.kind == SHT_GNU_verdef {
@@ -187,25 +192,32 @@ pub(super) fn version_records(elf: &Elf<'_>, section: &Section) -> Vec<VersionRe
             let names: Vec<_> =
                 definition.names(data, offset, encoding).take(limit.saturating_sub(records.len())).collect();
             let own = names.first().and_then(|(_, aux)| strings.get(aux.name));
-            records.push(record(
-                offset,
-                20,
-                None,
-                key((definition.version, definition.flags, definition.hash, definition.count, own)),
-            ));
-            records.extend(
-                names.into_iter().map(|(offset, aux)| {
-                    record(offset, 8, Some(aux.name), key((own, strings.get(aux.name))))
-                }),
-            );
+            let said = key((definition.version, definition.flags, definition.hash, definition.count, own));
+            records.push(VersionRecord {
+                number: Some(definition.index),
+                ..record(offset, 20, None, definition.next, said)
+            });
+            records.extend(names.into_iter().map(|(offset, aux)| {
+                record(offset, 8, Some(aux.name), aux.next, key((own, strings.get(aux.name))))
+            }));
         }
     } else {
         for (offset, need) in Verneed::chain(data, section.info.into(), encoding) {
             let file = strings.get(need.file);
-            records.push(record(offset, 16, Some(need.file), key((need.version, need.count, file))));
+            records.push(record(
+                offset,
+                16,
+                Some(need.file),
+                need.next,
+                key((need.version, need.count, file)),
+            ));
             let versions = need.versions(data, offset, encoding).take(limit.saturating_sub(records.len()));
             records.extend(versions.map(|(offset, aux)| {
-                record(offset, 16, Some(aux.name), key((file, strings.get(aux.name), aux.hash, aux.flags)))
+                let said = key((file, strings.get(aux.name), aux.hash, aux.flags));
+                VersionRecord {
+                    number: Some(aux.index),
+                    ..record(offset, 16, Some(aux.name), aux.next, said)
+                }
             }));
         }
     }
@@ -221,7 +233,11 @@ pub(super) fn compare_versions(sections: &Sections<'_>) -> Option<Node> {
             .try_fold(0, |end, record| (record.range.start == end).then_some(record.range.end))?;
         let mut keys: Vec<u64> = records.iter().map(|record| record.key).collect();
         keys.sort_unstable();
-        (covered == sections.data(side).len()).then_some(keys)
+        let mut numbers: Vec<u16> = records.iter().filter_map(|record| record.number).collect();
+        numbers.sort_unstable();
+        // The loader follows a chain until its end mark, whatever the counts say.
+        let ends = records.iter().filter(|record| record.is_last).count();
+        (covered == sections.data(side).len()).then_some((keys, numbers, ends))
     };
     (keys(0)? == keys(1)?).then(|| sections.derived())
 }
