@@ -272,7 +272,12 @@ impl Machine for X86<'_> {
             (self.decoder.get_constant_offsets(&self.instruction), self.instruction.near_branch_target());
         let is_direct = matches!(self.instruction.op0_kind(), OpKind::NearBranch32 | OpKind::NearBranch64);
         let mut made = None;
-        if is_direct {
+        // A call of the `pop` that follows it only reads its own address.
+        let reads_own_address = !self.is_64
+            && self.instruction.mnemonic() == Mnemonic::Call
+            && target == self.instruction.next_ip()
+            && matches!(walk.bytes_at(target), [0x58..=0x5f, ..]);
+        if is_direct && !reads_own_address {
             walk.refer_relative(
                 at + fields.immediate_offset() as u64,
                 fields.immediate_size(),
@@ -280,7 +285,7 @@ impl Machine for X86<'_> {
                 0,
                 target,
             );
-        } else if !walk.program.is_relocatable {
+        } else if !is_direct && !walk.program.is_relocatable {
             if fields.displacement_size() == 4 {
                 let address = self.displacement(walk, at + fields.displacement_offset() as u64, state);
                 let is_module_slot = |address: &u64| {

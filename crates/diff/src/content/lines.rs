@@ -185,6 +185,6 @@ mod tests {
     fn a_long_line_shows_only_what_surrounds_its_changes() {
         let line: String = (0..200_000).map(|number| format!("{number},")).collect();
         let shown = unified(&line, &line.replace(",5000,", ",five,").replace(",150000,", ","), 1);
-        assert!(shown.len() < 3000 && shown.contains("five") && shown.contains("149999,150001"), "{shown}");
+        assert!(shown.len() < 3000 && shown.contains("five") && shown.contains("-…150000,150001"), "{shown}");
     }
 }

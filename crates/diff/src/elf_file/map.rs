@@ -332,17 +332,24 @@ impl Map {
                 STORED_BIAS_REACH
             }
         };
-        // A call is meant for the function that begins at its target, not for the one that ends there.
-        let is_call = || {
+        // A call is meant for the function that begins at its target, and a load from the GOT for that very slot.
+        let is_exact = || {
             let image = &self.images[0];
             let entry = image.without_mode(a.target);
-            a.kind == Kind::Branch
-                && image.piece_at(entry).is_some_and(|piece| image.pieces[piece].range.start == entry)
-                && image.piece_at(entry.wrapping_sub(1)) != image.piece_at(a.at)
+            let is_call =
+                a.kind == Kind::Branch && image.piece_at(entry.wrapping_sub(1)) != image.piece_at(a.at);
+            let is_in_data = self.images[1].area(b.target).is_some_and(|area| area.role == Role::Data);
+            let is_base = [entry, b.target]
+                .iter()
+                .zip(&self.images)
+                .all(|(&at, image)| image.area(at).is_some_and(|area| area.range.start == at));
+            image.piece_at(entry).map(|piece| &image.pieces[piece]).is_some_and(|piece| {
+                piece.range.start == entry && (is_call || piece.sort == Sort::Slot && !is_in_data && !is_base)
+            })
         };
         self.relation(indexes) == Relation::Agree
             || a.kind != Kind::Symbolic
-                && !is_call()
+                && !is_exact()
                 && self.corresponds_within([a.target, b.target], reach())
     }
 }
