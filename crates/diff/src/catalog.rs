@@ -19,12 +19,16 @@ use std::{
 /// A package holds a compressed stream, which holds an archive, which holds the files.
 const PACKAGE_DEPTH: usize = 3;
 
+/// A folder, and the index of a member in it.
+type NotedMember = (Arc<Folder>, usize);
+type NamedFile = (Box<[u8]>, Blob);
+
 #[derive(Default)]
 pub(crate) struct Catalog {
     /// The members that may help, by their names alone.
-    noted: Both<Mutex<Vec<(Arc<Folder>, usize)>>>,
+    noted: Both<Mutex<Vec<NotedMember>>>,
     /// Those members' names and contents, and what equal packages hold.
-    files: Both<OnceLock<Vec<(Box<[u8]>, Blob)>>>,
+    files: Both<OnceLock<Vec<NamedFile>>>,
     by_build_id: Both<OnceLock<HashMap<Vec<u8>, Blob>>>,
     objects: Both<OnceLock<Vec<Blob>>>,
     named_objects: OnceLock<Vec<Blob>>,

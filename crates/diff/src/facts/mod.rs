@@ -171,7 +171,8 @@ impl<'a> Facts<'a> {
     /// The causes that two strings show, if their normal forms are equal.
     pub fn findings(normal: Both<&Normal<'_>>) -> Vec<Finding> {
         let differing = normal[0].cut.iter().zip(&normal[1].cut).filter(|(first, second)| first != second);
-        let finding = |((kind, first), (_, second)): (&(Option<Kind>, Vec<u8>), &(Option<Kind>, Vec<u8>))| {
+        type Cut = (Option<Kind>, Vec<u8>);
+        let finding = |((kind, first), (_, second)): (&Cut, &Cut)| {
             let kind = (*kind)?;
             let phrase = match kind {
                 Kind::BuildPath => "string{s} with the build folder",
