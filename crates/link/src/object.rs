@@ -46,6 +46,7 @@ pub struct InputSection<'a> {
 }
 
 impl InputSection<'_> {
+    #[inline]
     pub fn is_live(&self) -> bool {
         self.role != Role::Dropped
     }

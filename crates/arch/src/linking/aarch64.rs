@@ -80,8 +80,9 @@ pub(super) fn formula(kind: u32) -> Option<(Term, Origin, Field)> {
     };
     let (keep, signed) =
         (|shift| part(shift, 16, 5, Any), |shift| Field::Aarch64(Immediate::SignedMove(shift)));
-    let [got, offset, pair, module, descriptor] =
-        [Slot::Address, Slot::TlsOffset, Slot::TlsPair, Slot::TlsModule, Slot::TlsDescriptor].map(Term::Got);
+    let (got, offset, pair) =
+        (Term::Got(Slot::Address), Term::Got(Slot::TlsOffset), Term::Got(Slot::TlsPair));
+    let (module, descriptor) = (Term::Got(Slot::TlsModule), Term::Got(Slot::TlsDescriptor));
     Some(match kind {
         R_AARCH64_NONE | R_AARCH64_NULL | R_AARCH64_TLSDESC_CALL => (Nothing, Zero, Field::NONE),
         R_AARCH64_ABS64 => (Symbol, Zero, Field::Data(8, Any)),

@@ -78,6 +78,12 @@ impl<'d, 'a> Merger<'d, 'a> {
         &self.units[unit].types[id as usize - 1]
     }
 
+    /// Compilers name a function's type after the function, which would keep equal ones apart.
+    fn copy(&self, unit: usize, id: TypeId) -> Type<'a> {
+        let old = self.get((unit, id));
+        Type { name: if matches!(old.shape, Shape::Function { .. }) { b"" } else { old.name }, ..old.clone() }
+    }
+
     fn intern(&mut self, key: Type<'a>, references: Vec<u32>) -> u32 {
         *self.known.entry(key).or_insert_with(|| {
             self.classes.push(Class { references, ..Class::default() });
@@ -93,7 +99,7 @@ impl<'d, 'a> Merger<'d, 'a> {
         } else if depth > DEPTH_LIMIT {
             bail!("type {id:#x} is part of itself, or nested more than {DEPTH_LIMIT} deep");
         }
-        let (mut key, mut references) = (self.get((unit, id)).clone(), Vec::new());
+        let (mut key, mut references) = (self.copy(unit, id), Vec::new());
         for of in key.shape.references_mut() {
             let cited = self.units[unit]
                 .types
@@ -190,7 +196,7 @@ impl<'d, 'a> Merger<'d, 'a> {
         } else if let Some(&done) = self.emitted.get(&(output, class)) {
             return done;
         }
-        let mut new = self.get((unit, id)).clone();
+        let mut new = self.copy(unit, id);
         if new.shape.has_members() {
             self.pending.push((output, self.outputs[output].types.len(), unit));
         } else {
@@ -284,4 +290,33 @@ pub fn merge<'a>(
         |it: &Dictionary<'_>| it.types.len() + it.objects.len() + it.functions.len() + it.variables.len() > 0;
     merger.outputs.retain(|it| it.parent_name.is_empty() || is_used(it));
     Ok(merger.outputs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Storage,
+        ctf::{Member, Tables, read_section, write_section},
+    };
+
+    #[test]
+    fn conflicting_tags_go_to_children_and_leave_a_forward() {
+        let root = |name, shape| Type { name, is_root: true, shape };
+        let unit = |unit_name: &'static [u8], size| {
+            let members = vec![Member { name: b"next", bit_offset: 0, of: 2 }];
+            let function = root(unit_name, Shape::Function { result: 2, parameters: vec![2] });
+            let types =
+                vec![root(b"node", Shape::Struct { size, members }), root(b"", Shape::Pointer(1)), function];
+            Dictionary { unit_name, types, ..Dictionary::default() }
+        };
+        let merged =
+            merge(&[unit(b"a.c", 8), unit(b"b.c", 16)], &Default::default(), Sharing::default()).unwrap();
+        let section = write_section(&merged, None, elf::Encoding::default()).unwrap();
+        let storage = Storage::default();
+        let read = read_section(&section, &Tables::default(), &storage).unwrap();
+        let function = root(b"", Shape::Function { result: 2, parameters: vec![2] });
+        assert_eq!(read[0].types, [root(b"node", Shape::Forward(6)), root(b"", Shape::Pointer(1)), function]);
+        assert_eq!((read[2].name, &read[2].types[..]), (&b"b.c"[..], &unit(b"b.c", 16).types[..1]));
+    }
 }

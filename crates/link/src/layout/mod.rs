@@ -331,7 +331,7 @@ impl<'a> Link<'a> {
             let rank = |index: usize| list.get(index).and_then(|&id| ranks.get(&described(id)).copied());
             let has_gap = |&index: &usize| {
                 self.is_exception_index(self.header(list[index]))
-                    && rank(index).is_some_and(|it| rank(index + 1) != Some(it + 1))
+                    && rank(index).is_some_and(|it| rank(index + 1).is_none_or(|next| next > it + 1))
             };
             if self.target.machine == Machine::Arm && !self.options.is_relocatable {
                 for index in (0..list.len()).filter(has_gap).collect::<Vec<_>>() {
