@@ -26,7 +26,7 @@ def rows(places: Places) -> Iterator[Row]:
         return Row(f"`diff` {pair}", f"diff {ours} {arguments}", {"diffoscope": f"diffoscope {arguments}"}, goal, has_causes(causes, exactly))
 
     upload, upload_causes = sides("link-order", "build.changes"), ORDER | {"member-order", "weak-copy"}
-    payloads = f"for deb in {sides('link-order', '*.deb')}; do ar p $deb data.tar.xz > payload$((count += 1)).xz; done"
+    payloads = f"for deb in {sides('link-order', '*.deb')}; do count=$((count + 1)); ar p $deb data.tar.xz > payload$count.xz; done"
     yield Row(
         "`diff` link-order, against unpacking",
         f"diff {OPTIONS} {upload}",
