@@ -61,8 +61,8 @@ impl<'a> Dumper<'_, 'a> {
                     pair(out.spaces(2), function);
                     out.str(" -> ")
                         .hex_alternate(fde.0)
-                        .str(" fde=[")
-                        .hex_right(fde.1.wrapping_sub(start.1), 6)
+                        .str(" fde=[ ")
+                        .hex_right(fde.1.wrapping_sub(start.1), 5)
                         .str("]\n");
                 }
             });
