@@ -27,12 +27,19 @@ pub struct Sources<'a> {
     extents: OnceLock<HashMap<usize, (usize, u64)>>,
 }
 
+/// A name and its address.
+type Symbol<'a> = (&'a [u8], u64);
+
 /// Remembers what was last printed, since only changes are shown.
 pub struct Tracker<'a, 'f> {
     sources: &'a Sources<'f>,
     function: Option<&'a [u8]>,
     /// The last place, and its section.
     last: Option<(usize, Place<'a>)>,
+    /// The functions without linkage names that this job has met, and the symbols that they keep.
+    met: HashMap<(usize, usize), Option<Symbol<'a>>>,
+    /// The addresses that earlier jobs have listed.
+    listed: std::ops::Range<u64>,
     line: u32,
     discriminator: u32,
     files: HashMap<Vec<u8>, Option<SourceFile>>,
@@ -65,6 +72,8 @@ impl<'a> Sources<'a> {
             sources: self,
             function: None,
             last: None,
+            met: HashMap::new(),
+            listed: 0..0,
             line: u32::MAX,
             discriminator: 0,
             files: HashMap::new(),
@@ -78,11 +87,15 @@ impl<'a> Sources<'a> {
             }
         };
         let Some((region, end)) = earlier else { return tracker };
+        let first = region.blocks.first().map_or(end, |block| block.range.start);
+        let address = |offset: usize| self.lookup.address_of(region.index, offset as u64);
+        tracker.listed = address(first)..address(end);
         let last = region.data[..end].iter().rposition(|&byte| byte != 0).unwrap_or(0);
         let places = (last.saturating_sub(LOOK_BACK)..=last)
             .rev()
             .filter_map(|offset| self.lookup.find(region.index, offset as u64));
-        for place in places {
+        for mut place in places {
+            tracker.settle(&mut place);
             if tracker.function.is_none() {
                 tracker.last = Some((region.index, place));
                 (tracker.function, tracker.discriminator) = (place.name(), place.source.discriminator);
@@ -135,7 +148,20 @@ impl<'a> Sources<'a> {
     }
 }
 
-impl Tracker<'_, '_> {
+impl<'a> Tracker<'a, '_> {
+    /// GNU gives a function without a linkage name the nearest symbol's name only when it first meets it.
+    fn settle(&mut self, place: &mut Place<'a>) {
+        let Some(function) = place.function.filter(|it| !it.is_linkage_name && it.name.is_some()) else {
+            return;
+        };
+        let is_known = self.met.contains_key(&function.id) || self.listed.contains(&function.start);
+        let kept =
+            *self.met.entry(function.id).or_insert(place.symbol.filter(|symbol| symbol.1 == function.start));
+        if is_known {
+            place.symbol = kept;
+        }
+    }
+
     #[inline]
     pub(super) fn show(
         &mut self,
@@ -163,6 +189,7 @@ impl Tracker<'_, '_> {
         {
             place.symbol = last.symbol;
         }
+        self.settle(&mut place);
         self.last = Some((region.index, place));
         let (source, function) = (place.source, place.name().filter(|name| !name.is_empty()));
         facts!(out, "function": function, "source": source.file, "line": source.line);
