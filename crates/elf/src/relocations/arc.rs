@@ -1,7 +1,7 @@
-//! The relocation types of `EM_ARC`.
+//! The relocation types of `EM_ARC_COMPACT` and the other ARC machines.
 
 relocation_types! {
-    known_to_llvm: false;
+    known_to_llvm: true;
     R_ARC_NONE = 0;
     R_ARC_8 = 1;
     R_ARC_16 = 2;

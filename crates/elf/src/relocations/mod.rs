@@ -13,10 +13,8 @@ pub mod alpha;
 pub mod altera_nios2;
 pub mod amdgpu;
 pub mod arc;
-pub mod arc_compact;
 pub mod arm;
 pub mod avr;
-pub mod avr_old;
 pub mod blackfin;
 pub mod bpf;
 pub mod cr16;
@@ -57,7 +55,6 @@ pub mod msp430;
 pub mod mt;
 pub mod nds32;
 pub mod nfp;
-pub mod old_sparcv9;
 pub mod openrisc;
 pub mod parisc;
 pub mod pj;
@@ -88,8 +85,13 @@ pub mod x86_64;
 pub mod xgate;
 pub mod xstormy16;
 pub mod xtensa;
-pub mod xtensa_old;
 pub mod z80;
+
+// LLVM has no names under these machine numbers, though their types are the same.
+static OTHER_ARC: RelocationNames = RelocationNames::new(arc::ROWS, false);
+static OLD_AVR: RelocationNames = RelocationNames::new(avr::ROWS, false);
+static OLD_SPARCV9: RelocationNames = RelocationNames::new(sparc::ROWS, false);
+static OLD_XTENSA: RelocationNames = RelocationNames::new(xtensa::ROWS, false);
 
 /// Empty for a machine whose types are not known.
 pub fn relocation_names(machine: u16) -> &'static RelocationNames {
@@ -99,11 +101,11 @@ pub fn relocation_names(machine: u16) -> &'static RelocationNames {
         EM_ALPHA => &alpha::NAMES,
         EM_ALTERA_NIOS2 => &altera_nios2::NAMES,
         EM_AMDGPU => &amdgpu::NAMES,
-        EM_ARC | EM_ARC_COMPACT3_64 | EM_ARC_COMPACT3 => &arc::NAMES,
-        EM_ARC_COMPACT | EM_ARC_COMPACT2 => &arc_compact::NAMES,
+        EM_ARC | EM_ARC_COMPACT3_64 | EM_ARC_COMPACT3 => &OTHER_ARC,
+        EM_ARC_COMPACT | EM_ARC_COMPACT2 => &arc::NAMES,
         EM_ARM => &arm::NAMES,
         EM_AVR => &avr::NAMES,
-        EM_AVR_OLD => &avr_old::NAMES,
+        EM_AVR_OLD => &OLD_AVR,
         EM_BLACKFIN => &blackfin::NAMES,
         EM_BPF => &bpf::NAMES,
         EM_CR16 => &cr16::NAMES,
@@ -144,7 +146,7 @@ pub fn relocation_names(machine: u16) -> &'static RelocationNames {
         EM_MT => &mt::NAMES,
         EM_NDS32 => &nds32::NAMES,
         EM_NFP => &nfp::NAMES,
-        EM_OLD_SPARCV9 => &old_sparcv9::NAMES,
+        EM_OLD_SPARCV9 => &OLD_SPARCV9,
         EM_OPENRISC => &openrisc::NAMES,
         EM_PARISC => &parisc::NAMES,
         EM_PJ | EM_SNP1K => &pj::NAMES,
@@ -175,7 +177,7 @@ pub fn relocation_names(machine: u16) -> &'static RelocationNames {
         EM_XGATE => &xgate::NAMES,
         EM_XSTORMY16 => &xstormy16::NAMES,
         EM_XTENSA => &xtensa::NAMES,
-        EM_XTENSA_OLD => &xtensa_old::NAMES,
+        EM_XTENSA_OLD => &OLD_XTENSA,
         EM_Z80 => &z80::NAMES,
         _ => &table::NONE,
     }

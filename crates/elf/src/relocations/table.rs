@@ -87,9 +87,8 @@ macro_rules! relocation_types {
     (known_to_llvm: $known:literal; $($name:ident = $value:literal $(gnu $gnu:literal)? $(llvm $llvm:literal)?;)*) => {
         $(#[allow(non_upper_case_globals)] pub const $name: u32 = $value;)*
 
-        pub static NAMES: super::RelocationNames = super::RelocationNames::new(
-            concat!($($value, " ", stringify!($name), $(" g", $gnu,)? $(" l", $llvm,)? "\n"),*),
-            $known,
-        );
+        pub(super) const ROWS: &str =
+            concat!($($value, " ", stringify!($name), $(" g", $gnu,)? $(" l", $llvm,)? "\n"),*);
+        pub static NAMES: super::RelocationNames = super::RelocationNames::new(ROWS, $known);
     };
 }
