@@ -66,7 +66,8 @@ impl<'a> Link<'a> {
         };
         let mut symbols: Vec<_> = ids.par_iter().map(keyed).collect();
         match self.options.omits_gnu_hash {
-            true => symbols.par_sort_by_key(|it| self.symbols[it.1].name),
+            true => symbols.par_sort_by_cached_key(|it| self.gnu_rank(SymbolId::Global(it.1))),
+
             false => symbols.par_sort_unstable(),
         }
         let first = self.first_dynamic_symbol();

@@ -22,7 +22,10 @@ fn owner(id: SymbolId, slot: Slot) -> (SymbolId, Slot) {
 }
 
 impl Link<'_> {
-    pub fn allocate(&mut self, needs: Vec<(SymbolId, Need)>) -> Result<()> {
+    pub fn allocate(&mut self, mut needs: Vec<(SymbolId, Need)>) -> Result<()> {
+        if self.target.is_fdpic {
+            needs.sort_by_cached_key(|it| self.gnu_rank(it.0));
+        }
         for (id, need) in needs {
             match (need, id) {
                 (Need::Slot(slot), _) => self.add_slot(id, slot),
@@ -38,7 +41,7 @@ impl Link<'_> {
         let tables = &mut self.tables;
         (tables.imports, tables.plt) = (imports.len(), [imports, indirect].concat());
         tables.plt_indexes = tables.plt.iter().copied().zip(0..).collect();
-        tables.slots.sort_by_key(|it| it.1);
+
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod dynamic;
 mod got;
+mod order;
 mod versions;
 
 use crate::{
