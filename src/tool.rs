@@ -47,6 +47,14 @@ pub fn finish(out: Output<'_>) -> Result<ExitCode> {
     Ok(if out.finish()? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+/// Leaves `value` for the end of the process to free, which is quicker. A fuzzer's process does not end.
+#[cfg(any(feature = "diff", feature = "testing"))]
+pub fn abandon<T>(value: T) {
+    if !cfg!(debug_assertions) {
+        std::mem::forget(value);
+    }
+}
+
 /// The tool for a program name, which may have a target prefix and a version suffix.
 pub fn called_as(program: &str, tools: impl Iterator<Item = &'static Tool>) -> Option<&'static Tool> {
     let is_version = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');

@@ -49,8 +49,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     outputs::write_profile(arguments, &phases)?;
     report.errors.iter().for_each(|error| crate::report_failure("diff", error));
     let status = status(&report, &allowed);
-    // Freeing a large report piece by piece takes longer than ending the process.
-    std::mem::forget(report);
+    crate::tool::abandon(report);
     Ok(ExitCode::from(status))
 }
 

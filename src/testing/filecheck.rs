@@ -104,8 +104,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     let (has_passed, report) = checks.check(Source { name: &name, text: &input })?;
     std::io::stderr().write_all(report.as_bytes())?;
-    // Freeing a long list of patterns one by one would take longer than matching them did.
-    std::mem::forget(checks);
+    crate::tool::abandon(checks);
     Ok(ExitCode::from(u8::from(!has_passed)))
 }
 

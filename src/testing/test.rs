@@ -35,6 +35,7 @@ pub const TOOL: Tool = Tool {
         Opt::value("--filter", "REGEX", "Run only tests whose paths match"),
         Opt::value("--filter-out", "REGEX", "Leave out tests whose paths match"),
         Opt::flag("--list", "Name the tests, and run none"),
+        Opt::flag("--dry-run", "Show each test's commands, and run none"),
         Opt::value("--junit --xunit-xml-output", "FILE", "Write the results as JUnit XML"),
         Opt::flag("-v --verbose", "Name every test, not only those that fail"),
         Opt::flag("-a --show-all", "Also show every test's commands and messages"),
@@ -85,15 +86,15 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         tempfile::Builder::new().prefix("elfwright-").tempdir().context("cannot make a temporary folder")?;
     let settings = settings(arguments, scratch.path())?;
     // Tests have process groups of their own, which a signal from the terminal does not reach.
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|_| !settings.is_dry_run) {
         signal_hook::flag::register(signal, settings.is_interrupted.clone())?;
     }
     let outcomes = runner::run(&tests, &settings, |Outcome { path, status, log, .. }| {
-        let shows_log = status.is_failure() || arguments.has("show-all");
+        let shows_log = status.is_failure() || settings.is_dry_run || arguments.has("show-all");
         if shows_log || arguments.has("verbose") || tests.len() == 1 {
             writeln!(out, "{}: {}", status.name(), path.display());
         }
-        if shows_log || tests.len() == 1 && *status == runner::Status::Unsupported {
+        if shows_log || tests.len() == 1 && status.is_skip() {
             log.split_inclusive(|&byte| byte == b'\n').for_each(|line| _ = out.spaces(4).printable(line));
             out.newline();
         }
@@ -142,6 +143,7 @@ fn settings(arguments: &Arguments, scratch: &Path) -> Result<Settings> {
         definitions: pairs(arguments, "define", '=')?,
         dump_options: pairs(arguments, "header", ':')?,
         dump_input: input.map(|input| input.to_vec()),
+        is_dry_run: arguments.has("dry-run"),
         is_interrupted: Default::default(),
     })
 }

@@ -65,27 +65,25 @@ struct Link<'a> {
 
 /// Links, and leaves what it allocated for the process's exit to free.
 pub fn link(options: Options, tell: &'static (dyn Fn(Message) + Sync)) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).use_current_thread().build()?;
-    let (options, storage) = (&*Box::leak(Box::new(options)), &*Box::leak(Box::<Storage>::default()));
-    pool.install(|| {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(8 << 20).build()?;
+    let (options, storage) = (&options, Storage::default());
+    let outcome = pool.install(|| {
+        let storage = &storage;
         let mut inputs = Inputs::open(options, storage)?;
         let target = choose_target(options, &inputs)?;
         complete_script(&mut inputs, options, &target)?;
-        let parse = |source: &inputs::Source<'static>| {
-            Object::parse(*source, &target).with_context(|| source.describe())
-        };
         let files = inputs
             .sources
             .par_iter()
-            .map(parse)
+            .map(|source| Object::parse(*source, &target).with_context(|| source.describe()))
             .collect::<Vec<_>>()
             .into_iter()
             .collect::<Result<Vec<_>>>()?;
         let symbols =
             symbols::Symbols::with_capacity(files.iter().map(|it| it.names.len()).sum::<usize>() / 2);
-        let script = Box::leak(Box::new(inputs.script));
+        let script = &mut inputs.script;
         let (roots, is_dynamic, tables, merged, layout, errors) = Default::default();
-        let link = Link {
+        let mut link = Link {
             options,
             script,
             storage,
@@ -100,8 +98,19 @@ pub fn link(options: Options, tell: &'static (dyn Fn(Message) + Sync)) -> Result
             layout,
             errors,
         };
-        Box::leak(Box::new(link)).run(inputs.output.as_deref().unwrap_or("a.out".as_ref()))
-    })
+        let outcome = link.run(inputs.output.as_deref().unwrap_or("a.out".as_ref()));
+        abandon(link);
+        outcome
+    });
+    abandon(storage);
+    outcome
+}
+
+/// A fuzzer, which has debug assertions, links many times in one process.
+fn abandon<T>(value: T) {
+    if !cfg!(debug_assertions) {
+        std::mem::forget(value);
+    }
 }
 
 impl<'a> Link<'a> {

@@ -57,9 +57,17 @@ pub fn run(source: Source<'_>, path: &Path, sandbox: &mut Sandbox<'_>) -> Result
                 return Ok(Status::Unsupported);
             }
         };
+        if settings.is_dry_run {
+            for flags in test.assembler_runs() {
+                let (commands, product) = test.build_commands(flags)?;
+                for words in commands.iter().chain(&test.dump_command(product)?) {
+                    writeln!(sandbox.log, "$ {}", shell_words::join(words));
+                }
+            }
+            return Ok(Status::Skipped);
+        }
         fs::create_dir_all(sandbox.folder.join("tmpdir")).context(sandbox.folder.display())?;
-        // Each `#as` line is a run of its own.
-        for flags in test.all("as").chain(test.last("as").is_none().then_some("")) {
+        for flags in test.assembler_runs() {
             failure = failure.map_or_else(|| test.attempt(flags, sandbox), |failure| Ok(Some(failure)))?;
         }
     }
@@ -189,6 +197,16 @@ impl Test<'_> {
         self.words(&self.joined(key, " ").unwrap_or_default())
     }
 
+    /// The assembler's flags for each run: each `#as` line is a run of its own.
+    fn assembler_runs(&self) -> impl Iterator<Item = &str> {
+        self.all("as").chain(self.last("as").is_none().then_some(""))
+    }
+
+    fn dump_command(&self, product: String) -> Result<Option<Vec<String>>> {
+        let Some(dumper) = self.dumper() else { return Ok(None) };
+        Ok(Some([vec![dumper.into()], self.flags(dumper)?, vec![product]].concat()))
+    }
+
     /// The commands that make the file to dump, and that file's name.
     fn build_commands(&self, as_flags: &str) -> Result<(Vec<Vec<String>>, String)> {
         let command = |program: &str, flags: Vec<String>, rest: &[&str]| -> Vec<String> {
@@ -297,11 +315,8 @@ impl Test<'_> {
         {
             return Ok(Some(failure));
         }
-        let Some(dumper) = self.dumper() else { return Ok(None) };
-        let (words, dump) = (
-            [vec![dumper.into()], self.flags(dumper)?, vec![product]].concat(),
-            sandbox.folder.join("dump.out"),
-        );
+        let Some(words) = self.dump_command(product)? else { return Ok(None) };
+        let dump = sandbox.folder.join("dump.out");
         if !self.execute(&words, Some(&dump), sandbox)?.0 {
             return Ok(Some("that command failed".into()));
         }

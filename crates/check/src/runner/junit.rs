@@ -1,12 +1,12 @@
 //! Outcomes as JUnit XML.
 
-use super::{Outcome, Status};
+use super::Outcome;
 use base::Text;
 
 pub fn junit(outcomes: &[Outcome<'_>]) -> Text {
     let tests = outcomes.len();
     let failures = outcomes.iter().filter(|outcome| outcome.status.is_failure()).count();
-    let skipped = outcomes.iter().filter(|outcome| outcome.status == Status::Unsupported).count();
+    let skipped = outcomes.iter().filter(|outcome| outcome.status.is_skip()).count();
     let time: f64 = outcomes.iter().map(|outcome| outcome.time.as_secs_f64()).sum();
     let mut xml = Text::new();
     xml.str("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
@@ -20,7 +20,7 @@ pub fn junit(outcomes: &[Outcome<'_>]) -> Text {
         write!(xml, r#"<testcase classname="{folder}" name="{name}" time="{:.3}">"#, time.as_secs_f64());
         if status.is_failure() {
             write!(xml, r#"<failure message="{}">{}</failure>"#, status.name(), escaped(log));
-        } else if *status == Status::Unsupported {
+        } else if status.is_skip() {
             write!(xml, r#"<skipped message="{}"/>"#, escaped(log.trim_ascii()));
         }
         xml.str("</testcase>\n");

@@ -43,6 +43,8 @@ pub struct Settings {
     pub dump_options: Vec<(String, String)>,
     /// The text that dump tests match, in place of running anything.
     pub dump_input: Option<Vec<u8>>,
+    /// Logs the commands in place of running them.
+    pub is_dry_run: bool,
     /// Once set, running tests are ended and no more begin.
     pub is_interrupted: Arc<AtomicBool>,
 }
@@ -52,6 +54,8 @@ pub enum Status {
     Pass,
     ExpectedFailure,
     Unsupported,
+    /// In a dry run.
+    Skipped,
     Fail,
     UnexpectedPass,
     Timeout,
@@ -61,11 +65,15 @@ pub enum Status {
 
 impl Status {
     pub fn name(self) -> &'static str {
-        ["PASS", "XFAIL", "UNSUPPORTED", "FAIL", "XPASS", "TIMEOUT", "UNRESOLVED"][self as usize]
+        ["PASS", "XFAIL", "UNSUPPORTED", "SKIPPED", "FAIL", "XPASS", "TIMEOUT", "UNRESOLVED"][self as usize]
     }
 
     pub fn is_failure(self) -> bool {
         self >= Self::Fail
+    }
+
+    pub fn is_skip(self) -> bool {
+        matches!(self, Self::Unsupported | Self::Skipped)
     }
 
     fn of(has_passed: bool, should_fail: bool) -> Self {

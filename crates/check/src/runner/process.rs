@@ -48,6 +48,7 @@ impl<'a> Sandbox<'a> {
 
     /// Runs a pipeline. Tells whether all of it succeeded, and gives what it printed.
     pub fn run(&mut self, stages: &[Stage]) -> Result<(bool, Vec<u8>)> {
+        assert!(!self.settings.is_dry_run, "a dry run starts nothing");
         let make = || fs::create_dir_all(&self.folder).and_then(|()| tempfile::tempfile_in(&self.folder));
         let mut messages = self.messages.take().map_or_else(make, Ok).context(self.folder.display())?;
         let (start, mut children) = (messages.stream_position()?, Vec::new());

@@ -122,6 +122,13 @@ pub fn run(source: Source<'_>, path: &Path, sandbox: &mut Sandbox<'_>) -> Result
         writeln!(sandbox.log, "{reason}");
         return Ok(Status::Unsupported);
     }
+    if sandbox.settings.is_dry_run {
+        for (shown, command) in &plan.commands {
+            let needs_shell = pipeline::parse(command, sandbox.settings).is_none();
+            sandbox.log.str(shown).str(if needs_shell { "  (needs bash)" } else { "" }).newline();
+        }
+        return Ok(Status::Skipped);
+    }
     for _ in 0..=plan.retries {
         if execute(&plan.commands, sandbox)? {
             return Ok(Status::of(true, plan.should_fail));
