@@ -27,7 +27,7 @@ pub use error::{Context, Error, Result, nearest};
 pub use facts::Fact;
 pub use file::{Input, Replacement, replace_file};
 pub use json::Json;
-pub use mapping::{Mapping, Scratch};
+pub use mapping::{Canvas, Mapping, Scratch, use_huge_pages};
 pub use ordered::cores;
 pub use output::Output;
 pub use reader::{Endian, Reader, c_string_at, slice_at};

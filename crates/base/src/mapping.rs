@@ -5,6 +5,12 @@
 //! wrong report but no stray access.
 #![allow(unsafe_code)]
 
+mod canvas;
+mod heap;
+
+pub use canvas::Canvas;
+pub use heap::use_huge_pages;
+
 use memmap2::{MmapMut, UncheckedAdvice};
 use std::{
     fs::File,

@@ -23,7 +23,7 @@ pub struct Group<'a> {
     pub members: Table<'a, u32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Elf<'a> {
     pub data: &'a [u8],
     pub encoding: Encoding,

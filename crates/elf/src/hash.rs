@@ -9,8 +9,18 @@ pub fn sysv_hash(name: &[u8]) -> u32 {
     })
 }
 
+/// Each byte is added to 33 times the hash so far. Eight are weighed at once, in pairs and then in fours.
 pub fn gnu_hash(name: &[u8]) -> u32 {
-    name.iter().fold(5381u32, |hash, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
+    const BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+    const PAIRS: u64 = 0x0000_ffff_0000_ffff;
+    let (words, rest) = name.as_chunks();
+    let hash = words.iter().map(|word| u64::from_le_bytes(*word)).fold(5381u32, |hash, word| {
+        let pairs = (word & BYTES) * 33 + (word >> 8 & BYTES);
+        let fours = (pairs & PAIRS) * 33 * 33 + (pairs >> 16 & PAIRS);
+        let eight = (fours as u32).wrapping_mul(33u32.pow(4)).wrapping_add((fours >> 32) as u32);
+        hash.wrapping_mul(33u32.wrapping_pow(8)).wrapping_add(eight)
+    });
+    rest.iter().fold(hash, |hash, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
 }
 
 /// `.hash`. Its entries have 32 bits, except on 64-bit Alpha and s390.
@@ -75,5 +85,16 @@ mod tests {
     #[test]
     fn hashes_of_a_known_name() {
         assert_eq!((super::sysv_hash(b"printf"), super::gnu_hash(b"printf")), (0x0779_05a6, 0x156b_2bb8));
+    }
+
+    #[test]
+    fn long_names_hash_as_byte_by_byte() {
+        let mut random = base::Seeded::new(1);
+        for length in 0..100 {
+            let name: Vec<_> = (0..length).map(|_| random.u64() as u8).collect();
+            let plain =
+                name.iter().fold(5381u32, |hash, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()));
+            assert_eq!(super::gnu_hash(&name), plain);
+        }
     }
 }

@@ -89,7 +89,7 @@ impl<'a> Relocations<'a> {
         self.decode(self.data.get(index.checked_mul(self.entry_size())?..)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn decode(&self, bytes: &[u8]) -> Option<Relocation> {
         let (offset, info, addend) = match self.has_addends {
             true => Rela::decode(bytes, self.encoding)
@@ -109,6 +109,22 @@ impl<'a> Relocations<'a> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Relocation> + DoubleEndedIterator + Clone + use<'a> {
         let table = *self;
         self.data.chunks_exact(self.entry_size()).map(move |bytes| table.decode(bytes).unwrap_or_default())
+    }
+
+    /// Like a loop over [`Self::iter`], but quicker for the commonest form.
+    #[inline(always)]
+    pub fn try_each(&self, mut visit: impl FnMut(Relocation) -> Result<()>) -> Result<()> {
+        let usual = Self {
+            data: self.data,
+            encoding: Encoding::new(true, Endian::Little),
+            machine: 0,
+            has_addends: true,
+        };
+        let is_usual = self.has_addends && self.encoding == usual.encoding && self.machine != EM_MIPS;
+        for bytes in self.data.chunks_exact(self.entry_size()) {
+            visit(if is_usual { usual.decode(bytes) } else { self.decode(bytes) }.unwrap_or_default())?;
+        }
+        Ok(())
     }
 }
 

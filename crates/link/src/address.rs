@@ -3,11 +3,13 @@
 use crate::{
     Link,
     layout::OutputSection,
-    object::{Object, Role, SectionId},
+    merge::Pieces,
+    object::{InputSection, Object, Role, SectionId},
     symbols::{Definition, Global, SymbolId},
 };
 use elf::*;
 use rayon::prelude::*;
+use std::{borrow::Borrow, num::NonZeroU64};
 
 /// What decides how a symbol may be referred to.
 #[derive(Clone, Copy)]
@@ -22,54 +24,74 @@ pub struct Facts {
 
 impl Facts {
     /// An `IFUNC` of this module, whose address is that of its PLT entry.
+    #[inline]
     pub fn is_indirect(&self) -> bool {
         self.kind == STT_GNU_IFUNC && !self.is_preemptible
     }
 }
 
-impl Object<'_> {
-    /// The address of a symbol of this file plus `addend`, unless its section is gone.
+/// Where a symbol is, once the layout is done.
+#[derive(Clone, Copy)]
+pub struct Location<'l> {
+    pub facts: Facts,
+    /// The address of its definition, or with `pieces` that of the pool.
+    value: u64,
+    /// Of its PLT entry.
+    pub entry: Option<NonZeroU64>,
+    /// For the symbol of a merged section, where it is the addend that picks the piece.
+    pieces: Option<&'l Pieces>,
+    /// Whether the program takes its PLT entry for its address.
+    is_at_entry: bool,
+    pub is_gone: bool,
+}
+
+impl Location<'_> {
+    /// Where the symbol is defined, plus `addend`.
     #[inline]
-    pub fn locate(&self, index: u32, addend: i64) -> Option<u64> {
-        let symbol = self.symbol(index);
-        let sum = symbol.value.wrapping_add_signed(addend);
-        let Some((_, section)) = self.section_of(index as usize, &symbol) else { return Some(sum) };
-        let offset = match section.role {
-            Role::Dropped => return None,
-            // With a section symbol it is the addend that picks the piece.
-            Role::Merged if symbol.kind() == STT_SECTION => {
-                self.pieces[section.pieces as usize].translate(sum)
-            }
-            Role::Merged => {
-                self.pieces[section.pieces as usize].translate(symbol.value).wrapping_add_signed(addend)
-            }
-            _ => sum,
-        };
-        Some(section.address.wrapping_add(offset))
+    pub fn definition(&self, addend: i64) -> u64 {
+        self.value.wrapping_add(self.pieces.map_or(addend as u64, |it| it.translate(addend as u64)))
+    }
+
+    /// The address that the program sees for the symbol, plus `addend`.
+    #[inline]
+    pub fn address(&self, addend: i64) -> u64 {
+        match self.entry.filter(|_| self.is_at_entry) {
+            Some(entry) => entry.get().wrapping_add_signed(addend),
+            None if self.facts.is_discarded => 0,
+            None => self.definition(addend),
+        }
+    }
+}
+
+impl Borrow<Facts> for &Location<'_> {
+    fn borrow(&self) -> &Facts {
+        &self.facts
+    }
+}
+
+impl Object<'_> {
+    /// The address of a byte of a live section.
+    #[inline]
+    pub fn address_in(&self, section: &InputSection<'_>, offset: u64) -> u64 {
+        let is_merged = section.role == Role::Merged;
+        section.address.wrapping_add(if is_merged {
+            self.pieces[section.pieces as usize].translate(offset)
+        } else {
+            offset
+        })
     }
 }
 
 impl<'a> Link<'a> {
-    pub fn definition_moves(&self, id: u32) -> bool {
-        match self.symbols[id].definition {
-            Definition::Object { file, index } => self.files[file as usize].symbol(index).shndx != SHN_ABS,
-            Definition::Computed { moves } => moves,
-            definition => definition != Definition::Undefined,
-        }
-    }
-
     pub fn classify_symbols(&mut self) {
         let files = &self.files;
-        self.symbols.all.par_iter_mut().for_each(|global| match global.definition {
-            Definition::Object { file, index } => {
-                let file = &files[file as usize];
-                let section = file.section_of(index as usize, &file.symbol(index));
-                (global.moves, global.is_discarded) =
-                    (section.is_some(), section.is_some_and(|it| !it.1.is_live()));
-                global.is_exported &= !global.is_discarded;
-            }
-            Definition::Computed { moves } => global.moves = moves,
-            definition => global.moves = definition != Definition::Undefined,
+        self.symbols.all.par_iter_mut().with_min_len(4096).for_each(|global| {
+            global.moves = global.definition.moves();
+            global.is_discarded = matches!(global.definition, Definition::Object { .. })
+                && global
+                    .home()
+                    .is_some_and(|(id, _)| !files[id.file as usize].sections[id.index as usize].is_live());
+            global.is_exported &= !global.is_discarded;
         });
     }
 
@@ -78,7 +100,7 @@ impl<'a> Link<'a> {
         self.files[file as usize].id(index as usize).map_or(SymbolId::Local { file, index }, SymbolId::Global)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn facts(&self, id: SymbolId) -> Facts {
         match id {
             SymbolId::Global(global) => {
@@ -110,24 +132,45 @@ impl<'a> Link<'a> {
         }
     }
 
-    /// Where the symbol is defined, plus `addend`.
     #[inline]
-    pub fn locate(&self, id: SymbolId, addend: i64) -> Option<u64> {
-        match id {
-            SymbolId::Global(id) => Some(&self.symbols[id])
-                .filter(|it| !it.is_discarded)
-                .map(|it| it.value.wrapping_add_signed(addend)),
-            SymbolId::Local { file, index } => self.files[file as usize].locate(index, addend),
-        }
+    pub fn locate(&self, id: SymbolId) -> Location<'_> {
+        let facts = self.facts(id);
+        let entry = (facts.is_preemptible || facts.is_indirect()).then(|| self.plt_address(id)).flatten();
+        let (entry, is_at_entry, is_gone) =
+            (entry.and_then(NonZeroU64::new), facts.is_indirect(), facts.is_discarded);
+        let mut location = Location { facts, value: 0, entry, pieces: None, is_at_entry, is_gone };
+        let (object, index) = match id {
+            SymbolId::Global(id) => {
+                let global = &self.symbols[id];
+                return Location {
+                    value: global.value,
+                    is_at_entry: is_at_entry || global.is_canonical,
+                    ..location
+                };
+            }
+            SymbolId::Local { file, index } => (&self.files[file as usize], index),
+        };
+        let symbol = object.symbol(index);
+        location.value = match object.section_of(index as usize, &symbol) {
+            None => symbol.value,
+            Some((index, _)) if is_gone => {
+                let copy = object.kept_copies.binary_search_by_key(&(index as u32), |it| it.0);
+                location.is_gone = copy.is_err();
+                copy.map_or(0, |at| self.section(object.kept_copies[at].1).address.wrapping_add(symbol.value))
+            }
+            Some((_, section)) if section.role == Role::Merged && symbol.kind() == STT_SECTION => {
+                location.pieces = Some(&object.pieces[section.pieces as usize]);
+                section.address
+            }
+            Some((_, section)) => object.address_in(section, symbol.value),
+        };
+        location
     }
 
-    /// The address that the program sees for the symbol, plus `addend`.
-    #[inline]
-    pub fn address(&self, facts: &Facts, addend: i64) -> u64 {
-        let is_canonical =
-            facts.is_preemptible && matches!(facts.id, SymbolId::Global(id) if self.symbols[id].is_canonical);
-        let entry = if is_canonical || facts.is_indirect() { self.plt_address(facts.id) } else { None };
-        entry.map(|it| it.wrapping_add_signed(addend)).or_else(|| self.locate(facts.id, addend)).unwrap_or(0)
+    /// Of each of a file's symbols.
+    pub fn locate_all(&self, file: u32) -> Vec<Location<'_>> {
+        let count = self.files[file as usize].symbols.len().max(1) as u32;
+        (0..count).map(|index| self.locate(self.symbol_id(file, index))).collect()
     }
 
     pub fn output_of(&self, id: SectionId) -> Option<&OutputSection<'a>> {
@@ -145,16 +188,8 @@ impl<'a> Link<'a> {
 
 /// A global's address and output section, from those of the input sections.
 pub fn position(files: &[Object<'_>], global: &Global<'_>) -> (u64, Option<u32>) {
-    match global.definition {
-        Definition::Object { file, index } if files[file as usize].symbol(index).shndx != SHN_COMMON => {
-            let file = &files[file as usize];
-            let section = file.section_of(index as usize, &file.symbol(index));
-            (file.locate(index, 0).unwrap_or(0), section.map(|it| it.1.output))
-        }
-        Definition::Placed(id, offset) => {
-            let section = &files[id.file as usize].sections[id.index as usize];
-            (section.address.wrapping_add(offset), Some(section.output))
-        }
-        _ => (global.value, global.output),
-    }
+    let Some((id, offset)) = global.home() else { return (global.value, global.output) };
+    let file = &files[id.file as usize];
+    let section = &file.sections[id.index as usize];
+    (if section.is_live() { file.address_in(section, offset) } else { 0 }, Some(section.output))
 }

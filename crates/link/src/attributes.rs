@@ -17,7 +17,7 @@ const X86_FEATURES: u32 = 0xc000_0002;
 const AARCH64_FEATURES: u32 = 0xc000_0000;
 
 fn contents<'a>(file: &Object<'a>, name: &[u8]) -> Option<&'a [u8]> {
-    file.sections.iter().position(|it| it.name == name).map(|index| file.data(index))
+    file.notes(name).next().map(|index| file.data(index))
 }
 
 impl<'a> Link<'a> {
@@ -27,7 +27,7 @@ impl<'a> Link<'a> {
 
     pub fn merge_attributes(&mut self) -> Result<()> {
         let asks = |file: &Object<'_>| {
-            file.elf.section_named(".note.GNU-stack").is_some_and(|it| it.1.has(SHF_EXECINSTR))
+            file.notes(b".note.GNU-stack").any(|index| file.elf.sections[index].has(SHF_EXECINSTR))
         };
         self.tables.has_executable_stack =
             self.options.executable_stack.unwrap_or_else(|| self.objects().any(asks));

@@ -7,10 +7,12 @@ use elf::*;
 
 impl Link<'_> {
     pub fn merge_ctf(&mut self) -> Result<()> {
+        if self.objects().all(|file| file.notes(b".ctf").next().is_none()) {
+            return Ok(());
+        }
         let lists = self.map_files(|number, file| {
-            let sections =
-                file.sections.iter().enumerate().filter(|it| it.1.name == b".ctf" && it.1.size > 0);
-            let read = |(index, _)| {
+            let sections = file.notes(b".ctf").filter(|&index| file.sections[index].size > 0);
+            let read = |index| {
                 let tables = ctf::Tables { symbols: file.symbols, strings: file.symbols.strings.0 };
                 let found = ctf::read_section(file.data(index), &tables, self.storage)?;
                 if found.iter().any(|it| !it.parent_name.is_empty()) {
@@ -40,7 +42,7 @@ impl Link<'_> {
             return Ok(());
         }
         let ids: Vec<_> = match self.is_dynamic {
-            true => self.tables.dynamic_symbols.iter().map(|it| it.0).collect(),
+            true => self.tables.dynamic_symbols.clone(),
             false => self.symbols.iter().map(|it| it.0).collect(),
         };
         let symbols = [STT_OBJECT, STT_FUNC].map(|kind| {

@@ -85,7 +85,7 @@ impl Link<'_> {
     pub fn report_duplicates(&self, duplicates: &[(u32, u32, u32)]) {
         self.report_some(duplicates, "duplicate symbols", |&(id, file, index)| {
             let first = match self.symbols[id].definition {
-                Definition::Object { file, index } => self.describe_definition(file, index),
+                Definition::Object { file, index, .. } => self.describe_definition(file, index),
                 _ => String::new(),
             };
             let (name, second) =

@@ -5,7 +5,7 @@ use crate::{
     diagnostics::text,
     inputs::base_name,
     script::{Glob, Parser, Script, SymbolPattern, Version},
-    symbols::{Definition, split_version},
+    symbols::{Definition, Global, Symbols, split_version},
 };
 use base::{Context, Result, bail};
 use demangle::Demangler;
@@ -19,15 +19,17 @@ pub fn read_versions(path: &Path, script: &mut Script) -> Result<()> {
 }
 
 /// An exact name beats a wildcard, which beats `*`; among wildcards, `global` and then the later version win.
+#[derive(Default)]
 struct Matcher<'s> {
-    exact: foldhash::HashMap<(&'s [u8], bool), u16>,
+    exact: foldhash::HashMap<u32, u16>,
+    exact_demangled: foldhash::HashMap<&'s [u8], u16>,
     wildcards: Vec<(&'s SymbolPattern, u16)>,
     demangles: bool,
 }
 
 impl<'s> Matcher<'s> {
-    fn new(versions: &'s [Version]) -> Self {
-        let mut matcher = Self { exact: Default::default(), wildcards: Vec::new(), demangles: false };
+    fn new(versions: &'s [Version], symbols: &Symbols<'_>) -> Self {
+        let mut matcher = Self::default();
         for (version, index) in versions.iter().zip(2..=u16::MAX).rev() {
             for pattern in version.patterns.iter().rev() {
                 let index = if pattern.is_local {
@@ -39,7 +41,10 @@ impl<'s> Matcher<'s> {
                 };
                 matcher.demangles |= pattern.is_demangled;
                 match pattern.glob.is_literal() {
-                    true => _ = matcher.exact.insert((pattern.glob.prefix(), pattern.is_demangled), index),
+                    true if pattern.is_demangled => {
+                        _ = matcher.exact_demangled.insert(pattern.glob.prefix(), index)
+                    }
+                    true => matcher.exact.extend(symbols.find(pattern.glob.prefix()).map(|id| (id, index))),
                     false => matcher.wildcards.push((pattern, index)),
                 }
             }
@@ -48,9 +53,9 @@ impl<'s> Matcher<'s> {
         matcher
     }
 
-    fn version_of(&self, name: &[u8], demangler: &mut Demangler) -> Option<u16> {
+    fn version_of(&self, id: u32, name: &[u8], demangler: &mut Demangler) -> Option<u16> {
         let demangled = if self.demangles { demangler.symbol(name) } else { b"" };
-        let exact = self.exact.get(&(name, false)).or_else(|| self.exact.get(&(demangled, true)));
+        let exact = self.exact.get(&id).or_else(|| self.exact_demangled.get(demangled));
         let matches =
             |it: &&(&SymbolPattern, u16)| it.0.glob.matches(if it.0.is_demangled { demangled } else { name });
         exact.or_else(|| self.wildcards.iter().find(matches).map(|it| &it.1)).copied()
@@ -73,7 +78,8 @@ impl Link<'_> {
         lists
             .versions
             .push(Version { patterns: options.exported.iter().map(pattern).collect(), ..Version::default() });
-        let (matcher, listed) = (Matcher::new(versions), Matcher::new(&lists.versions));
+        let (matcher, listed) =
+            (Matcher::new(versions, &self.symbols), Matcher::new(&lists.versions, &self.symbols));
         let is_excluded = |archive: &[u8]| {
             !archive.is_empty()
                 && options
@@ -82,7 +88,7 @@ impl Link<'_> {
                     .any(|it| it == "ALL" || it.as_bytes() == base_name(archive))
         };
         let has_loader = options.is_shared || !options.omits_interpreter;
-        let choose = |demangler: &mut Demangler, global: &mut crate::symbols::Global<'_>| {
+        let choose = |demangler: &mut Demangler, (id, global): (usize, &mut Global<'_>)| {
             if !global.is_defined_here() {
                 let is_found = global.definition != Definition::Undefined;
                 let may_be_found = options.is_position_independent() || global.has_strong_reference;
@@ -91,10 +97,12 @@ impl Link<'_> {
                 return None;
             }
             let mut own = None;
-            if let Definition::Object { file, index } = global.definition {
+            if let Definition::Object { file, index, .. } = global.definition {
                 let file = &files[file as usize];
                 global.is_localized = is_excluded(file.source.archive);
-                own = is_dynamic.then(|| split_version(file.symbols.name(&file.symbol(index)))).flatten();
+                own = (is_dynamic && global.has_version)
+                    .then(|| split_version(file.symbols.name(&file.symbol(index))))
+                    .flatten();
             }
             if let Some((name, version, is_default)) = own {
                 match versions.iter().position(|it| it.name.as_bytes() == version) {
@@ -111,10 +119,12 @@ impl Link<'_> {
                     None => global.is_localized |= !is_default,
                 }
             } else if !versions.is_empty() {
-                global.version = matcher.version_of(global.name, demangler).unwrap_or(VER_NDX_GLOBAL);
+                global.version =
+                    matcher.version_of(id as u32, global.name, demangler).unwrap_or(VER_NDX_GLOBAL);
                 global.is_localized |= global.version == VER_NDX_LOCAL;
             }
-            let is_listed = listed.version_of(global.name, demangler).is_some_and(|it| it != VER_NDX_LOCAL);
+            let is_listed =
+                listed.version_of(id as u32, global.name, demangler).is_some_and(|it| it != VER_NDX_LOCAL);
             let is_wanted =
                 options.is_shared || options.exports_all || global.is_known_to_libraries || is_listed;
             global.is_exported = is_dynamic && is_wanted && !global.is_hidden();
@@ -128,8 +138,10 @@ impl Link<'_> {
                 && may_be_replaced;
             None
         };
-        let all = self.symbols.all.par_iter_mut().with_min_len(2048).filter(|global| global.is_referenced);
-        let errors: Vec<_> = all.map_init(|| Demangler::new(Default::default()), choose).flatten().collect();
+        let all =
+            self.symbols.all.par_iter_mut().enumerate().with_min_len(2048).filter(|it| it.1.is_referenced);
+        let errors: Vec<_> =
+            all.map_init(|| Demangler::new(Default::default()), choose).flatten_iter().collect();
         errors.into_iter().for_each(|error| self.report(error));
         let named = versions
             .iter()

@@ -103,7 +103,8 @@ impl Link<'_> {
         const PCREL_SDATA4: u8 = 0x1b;
         const UDATA4: u8 = 0x03;
         const DATAREL_SDATA4: u8 = 0x3b;
-        entries.par_sort_unstable();
+        // They are mostly in order already.
+        entries.sort();
         let frames = self.output_of(self.table(Table::FrameEnd)).map_or(0, |it| it.header.address);
         let relative = |address: u64| address.wrapping_sub(self.address_of_table(Table::FrameHeader)) as u32;
         let mut out = self.target.encoding.writer();

@@ -4,7 +4,6 @@ use crate::{
     Link, Message,
     diagnostics::text,
     object::{Object, Role, SectionId},
-    symbols::Definition,
 };
 use elf::*;
 use rayon::prelude::*;
@@ -87,11 +86,7 @@ impl Link<'_> {
             let mark = marks[id.file as usize].get(id.index as usize);
             mark.is_some_and(|mark| !mark.load(Relaxed) && !mark.swap(true, Relaxed))
         };
-        let home = |global: &crate::symbols::Global<'_>| match global.definition {
-            Definition::Object { file, index } => self.defining_section(file, index),
-            _ => None,
-        };
-        let homes: Vec<_> = self.symbols.all.par_iter().map(home).collect();
+        let homes: Vec<_> = self.symbols.all.par_iter().map(|it| Some(it.home()?.0)).collect();
         let named = [self.init_name(), self.fini_name()].map(|name| self.symbols.find(name));
         let exported = self.symbols.iter().filter(|it| it.1.is_exported).map(|it| it.0);
         let roots = self.roots.iter().copied().chain(exported).chain(named.into_iter().flatten());

@@ -7,6 +7,7 @@ use crate::{
 use base::{Context, Input, Result, bail};
 use debug::Storage;
 use elf::ar::{self, Archive};
+use rayon::prelude::*;
 use std::{
     ffi::OsStr,
     os::unix::ffi::OsStrExt,
@@ -62,9 +63,13 @@ impl<'a> Inputs<'a> {
         let (sources, script, opened_archives) = Default::default();
         let (folders, output) = (options.library_path.clone(), options.output.clone());
         let mut inputs = Self { options, storage, folders, sources, script, output, opened_archives };
-        for (operand, mode) in &options.operands {
+        let open = |(operand, _): &(Operand, Mode)| {
+            if let Operand::File(path) = operand { Input::open(path).ok() } else { None }
+        };
+        let opened: Vec<_> = options.operands.par_iter().with_min_len(8).map(open).collect();
+        for ((operand, mode), opened) in options.operands.iter().zip(opened) {
             match operand {
-                Operand::File(path) => inputs.file(path, *mode, false, 0)?,
+                Operand::File(path) => inputs.file(path, opened, *mode, false, 0)?,
                 Operand::Library(name) => inputs.library(name, *mode, 0)?,
                 Operand::Script(name) => {
                     let path = search(name, &inputs.folders)
@@ -100,15 +105,28 @@ impl<'a> Inputs<'a> {
         let paths =
             self.folders.iter().flat_map(|folder| names.iter().map(|it| folder.join(OsStr::from_bytes(it))));
         let path = paths.map(|path| self.rooted(&path)).find(|path| path.is_file());
-        self.file(&path.with_context(|| format!("cannot find -l{}", name.display()))?, mode, true, depth)
+        self.file(
+            &path.with_context(|| format!("cannot find -l{}", name.display()))?,
+            None,
+            mode,
+            true,
+            depth,
+        )
     }
 
-    fn file(&mut self, path: &Path, mode: Mode, was_searched: bool, depth: usize) -> Result<()> {
+    fn file(
+        &mut self,
+        path: &Path,
+        opened: Option<Input>,
+        mode: Mode,
+        was_searched: bool,
+        depth: usize,
+    ) -> Result<()> {
         // An archive stays open to every later reference, so a second mention adds nothing.
         if !mode.whole_archive && self.opened_archives.iter().any(|opened| opened == path) {
             return Ok(());
         }
-        let data = self.storage.keep(Input::open(path)?);
+        let data = self.storage.keep(opened.map_or_else(|| Input::open(path), Ok)?);
         let name = self.storage.keep(Input::Owned(path.as_os_str().as_bytes().into()));
         if ar::is_archive(data) {
             self.opened_archives.push(path.into());
@@ -167,6 +185,7 @@ impl<'a> Inputs<'a> {
                     let found = beside.or_else(|| search(&wanted, &self.folders));
                     self.file(
                         &found.with_context(|| format!("{name}: cannot find {file}"))?,
+                        None,
                         mode,
                         true,
                         depth + 1,

@@ -8,6 +8,7 @@ mod diagnostics;
 mod exports;
 mod frames;
 mod garbage;
+mod groups;
 mod inputs;
 mod layout;
 mod map;
@@ -20,6 +21,7 @@ mod relocate;
 mod resolve;
 mod scan;
 mod script;
+mod sites;
 mod symbol_table;
 mod symbols;
 mod synthetic;
@@ -37,6 +39,9 @@ use rayon::prelude::*;
 use script::{Parser, Script, Statement};
 use std::{path::Path, sync::Mutex};
 
+/// From this size on, a link touches enough memory to repay clearing it in huge pages.
+const LARGE_INPUT: usize = 1 << 20;
+
 /// What the user is told along the way.
 pub enum Message {
     Note(String),
@@ -51,6 +56,8 @@ struct Link<'a> {
     storage: &'a Storage,
     tell: &'a (dyn Fn(Message) + Sync),
     target: Target,
+    /// By type of relocation.
+    formulas: Vec<Option<arch::linking::Formula>>,
     /// The last is the linker's own.
     files: Vec<Object<'a>>,
     symbols: symbols::Symbols<'a>,
@@ -70,6 +77,10 @@ pub fn link(options: Options, tell: &'static (dyn Fn(Message) + Sync)) -> Result
     let outcome = pool.install(|| {
         let storage = &storage;
         let mut inputs = Inputs::open(options, storage)?;
+        if inputs.sources.iter().map(|it| it.data.len()).sum::<usize>() >= LARGE_INPUT {
+            rayon::spawn_broadcast(|_| base::use_huge_pages());
+            base::use_huge_pages();
+        }
         let target = choose_target(options, &inputs)?;
         complete_script(&mut inputs, options, &target)?;
         let files = inputs
@@ -89,6 +100,7 @@ pub fn link(options: Options, tell: &'static (dyn Fn(Message) + Sync)) -> Result
             storage,
             tell,
             target,
+            formulas: target.formulas(),
             files,
             symbols,
             roots,
@@ -123,13 +135,14 @@ impl<'a> Link<'a> {
         self.choose_exports()?;
         self.split_frames()?;
         self.collect_garbage();
-        self.keep_live_frames();
-        self.classify_symbols();
-        self.scan_relocations()?;
-        self.size_tables()?;
-        self.merge_ctf()?;
-        self.form_outputs()?;
-        self.merge_constants()?;
+        self.while_merging_constants(|link| {
+            link.keep_live_frames();
+            link.classify_symbols();
+            link.scan_relocations()?;
+            link.size_tables()?;
+            link.merge_ctf()?;
+            link.form_outputs()
+        })?;
         self.assign_addresses()?;
         self.write(output)
     }

@@ -1,19 +1,14 @@
 //! `-Map`: where each section and global symbol went.
 
-use crate::{Link, object::SectionId, symbols::Definition};
+use crate::{Link, object::SectionId};
 use base::{Result, Text};
 use std::io::Write;
 
 impl Link<'_> {
     pub fn write_map(&self) -> Result<()> {
         let Some(path) = &self.options.map else { return Ok(()) };
-        let home = |global: &crate::symbols::Global<'_>| match global.definition {
-            Definition::Object { file, index } => self.defining_section(file, index),
-            Definition::Placed(section, _) => Some(section),
-            _ => None,
-        };
         let mut symbols: Vec<(SectionId, _, _)> =
-            self.symbols.all.iter().filter_map(|it| Some((home(it)?, it.value, it.name))).collect();
+            self.symbols.all.iter().filter_map(|it| Some((it.home()?.0, it.value, it.name))).collect();
         symbols.sort_unstable();
         let mut map = Text::new();
         map.right("Address", 16).right("Load address", 17).right("Size", 11).str(" Output, input, symbol\n");

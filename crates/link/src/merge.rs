@@ -1,166 +1,212 @@
 //! Sections of strings and constants, of which equal ones are stored once.
 
 use crate::{
-    Link, each_file,
-    object::{Role, SectionId},
-    symbols::hash,
+    Link,
+    object::{NONE, Role, SectionId},
+    symbols::{hash, widen},
 };
 use base::{Context, Input, Result, bail};
 use elf::*;
 use hashbrown::{HashTable, hash_table::Entry};
 use rayon::prelude::*;
-use std::{
-    borrow::Cow,
-    sync::atomic::{AtomicU32, Ordering::Relaxed},
-};
+use std::borrow::Cow;
+
+/// A pool is shared among cores only in runs of at least this size, since the runs must then be joined.
+const SMALLEST_RUN: usize = 8 << 20;
 
 /// The pieces of one input section.
-pub struct Pieces<'a> {
-    data: &'a [u8],
-    /// Where each begins, and where the last ends.
-    starts: Vec<u32>,
-    /// First each one's hash, then the number of its first copy, and last its offset in the pool.
-    values: Vec<AtomicU32>,
-    /// The piece that each block of the section begins in, which shortens the search for an offset.
-    by_block: Vec<u32>,
+pub struct Pieces {
+    /// For each 64 bytes: a bit for each that begins a piece, and how many pieces begin before them.
+    blocks: Vec<(u64, u32)>,
+    /// Where each begins, and its number among the distinct ones until that gives way to its offset in the pool.
+    places: Vec<(u32, u32)>,
 }
 
-const BLOCK: usize = 64;
-
-/// Each distinct piece, with its offset.
-type Contents<'a> = Vec<(u32, &'a [u8])>;
-
-/// The first section of a pool stands for all of them in the layout.
-pub struct Pool<'a> {
-    pub members: Vec<SectionId>,
-    pub contents: Contents<'a>,
-}
-
-impl<'a> Pieces<'a> {
-    fn split(data: &'a [u8], header: &Section) -> Result<Self> {
-        let (size, length) =
-            (header.entry_size as usize, u32::try_from(data.len()).context("it is too large to merge")?);
-        let mut starts = vec![0];
-        if !header.has(SHF_STRINGS) {
-            starts.extend((size as u64..=length.into()).step_by(size).map(|end| end as u32));
-        } else if size == 1 {
-            starts.extend(memchr::memchr_iter(0, data).map(|at| at as u32 + 1));
-        } else {
-            let ends =
-                data.chunks_exact(size).zip(1..).filter(|(unit, _)| unit.iter().all(|&byte| byte == 0));
-            starts.extend(ends.map(|(_, count)| count * size as u32));
-        }
-        if starts.last() != Some(&length) {
-            bail!("its last string or constant is cut short");
-        }
-        let mut pieces = Self { data, starts, values: Vec::new(), by_block: Vec::new() };
-        pieces.values = (0..pieces.starts.len() - 1)
-            .map(|index| AtomicU32::new(hash(pieces.get(index)) as u32))
-            .collect();
-        for (index, &end) in pieces.starts[1..].iter().enumerate() {
-            pieces.by_block.resize((end as usize).div_ceil(BLOCK), index as u32);
-        }
-        Ok(pieces)
-    }
-
-    fn get(&self, index: usize) -> &'a [u8] {
-        &self.data[self.starts[index] as usize..self.starts[index + 1] as usize]
-    }
-
+impl Pieces {
     /// Where a byte of the section is in the pool.
     #[inline]
     pub fn translate(&self, offset: u64) -> u64 {
-        let last = self.values.len() - 1;
-        let mut index = self.by_block.get(offset as usize / BLOCK).map_or(last, |&it| it as usize);
-        while index < last && u64::from(self.starts[index + 1]) <= offset {
-            index += 1;
-        }
-        u64::from(self.values[index].load(Relaxed)).wrapping_add(offset - u64::from(self.starts[index]))
+        let count =
+            |&(bits, before): &(u64, u32)| (before + (bits << (63 - offset % 64)).count_ones()) as usize;
+        let (start, new) =
+            self.places[self.blocks.get((offset / 64) as usize).map_or(self.places.len(), count) - 1];
+        offset.wrapping_sub(start.into()).wrapping_add(new.into())
     }
 }
 
-/// Each core finds the first copies among its share of the hashes. Offsets follow the order of the inputs, so
-/// the result does not depend on the hash or on the number of cores.
-fn deduplicate<'a>(sections: &[&Pieces<'a>], align: u64) -> Result<(Contents<'a>, u64)> {
-    let count: usize = sections.iter().map(|it| it.values.len()).sum();
-    u32::try_from(count).context("there are too many strings to merge")?;
-    let shares = if count < 10_000 { 1 } else { rayon::current_num_threads().min(16) as u64 };
-    let firsts: Vec<_> = (0..count).map(|_| AtomicU32::new(0)).collect();
-    (0..shares).into_par_iter().for_each(|share| {
-        let mut table = HashTable::<(u32, u32, &[u8])>::with_capacity(count / 4 / shares as usize);
-        let widen = |half: u32| u64::from(half).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let all = sections
-            .iter()
-            .flat_map(|it| it.values.iter().enumerate().map(move |(index, hash)| (it, index, hash)));
-        all.zip(0..).for_each(|((section, index, hash), number)| {
-            let hash = hash.load(Relaxed);
-            if (u64::from(hash) * shares) >> 32 == share {
-                let bytes = section.get(index);
-                let first =
-                    match table.entry(widen(hash), |it| it.0 == hash && it.2 == bytes, |it| widen(it.0)) {
-                        Entry::Occupied(entry) => entry.get().1,
-                        Entry::Vacant(entry) => entry.insert((hash, number, bytes)).get().1,
-                    };
-                firsts[number as usize].store(first, Relaxed);
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    id: SectionId,
+    data: &'a [u8],
+}
+
+/// Sections that can share pieces. The first stands for all of them in the layout.
+#[derive(Default)]
+pub struct Pool<'a> {
+    members: Vec<Member<'a>>,
+    unit: usize,
+    has_strings: bool,
+    align: u64,
+    /// Each distinct piece, with its offset.
+    contents: Vec<(u32, &'a [u8])>,
+}
+
+/// Pieces, numbered in the order that they are first met.
+#[derive(Default)]
+struct Distinct<'a> {
+    table: HashTable<(u32, u32, &'a [u8])>,
+    /// With their hashes.
+    all: Vec<(u32, &'a [u8])>,
+}
+
+impl<'a> Distinct<'a> {
+    #[inline]
+    fn number(&mut self, hash: u32, bytes: &'a [u8]) -> u32 {
+        match self.table.entry(widen(hash), |it| it.0 == hash && it.2 == bytes, |it| widen(it.0)) {
+            Entry::Occupied(entry) => entry.get().1,
+            Entry::Vacant(entry) => {
+                self.all.push((hash, bytes));
+                entry.insert((hash, self.all.len() as u32 - 1, bytes)).get().1
+            }
+        }
+    }
+}
+
+impl<'a> Pool<'a> {
+    pub fn sections(&self) -> impl Iterator<Item = SectionId> {
+        self.members.iter().map(|it| it.id)
+    }
+
+    pub fn leader(&self) -> SectionId {
+        self.members[0].id
+    }
+
+    /// Each piece is looked up while it is still in the cache.
+    fn split(&self, data: &'a [u8], distinct: &mut Distinct<'a>) -> Pieces {
+        let mut pieces = Pieces { blocks: vec![(0, 0); data.len().div_ceil(64)], places: Vec::new() };
+        let mut start = 0;
+        while let rest @ [_, ..] = &data[start..] {
+            let last = match (self.has_strings, self.unit) {
+                (false, _) => Some(0),
+                (true, 1) => memchr::memchr(0, rest),
+                (true, unit) => rest.chunks(unit).position(is_zero).map(|index| index * unit),
+            };
+            let bytes = &rest[..last.map_or(rest.len(), |last| last + self.unit)];
+            pieces.blocks[start / 64].0 |= 1 << (start % 64);
+            pieces.places.push((start as u32, distinct.number(hash(bytes), bytes)));
+            start += bytes.len();
+        }
+        pieces.blocks.iter_mut().fold(0, |before, block| {
+            block.1 = before;
+            before + block.0.count_ones()
+        });
+        pieces
+    }
+
+    /// Offsets follow the order of the inputs, so they depend neither on the hash nor on the number of cores.
+    pub fn deduplicate(&mut self) -> Result<Vec<Pieces>> {
+        let size: usize = self.members.iter().map(|it| it.data.len()).sum();
+        let run_count = (size / SMALLEST_RUN).clamp(1, rayon::current_num_threads().div_ceil(2));
+        let split = |members: &[Member<'a>]| {
+            let mut distinct = Distinct::default();
+            (members.iter().map(|it| self.split(it.data, &mut distinct)).collect::<Vec<_>>(), distinct)
+        };
+        let mut runs: Vec<_> =
+            self.members.par_chunks(self.members.len().div_ceil(run_count)).map(split).collect();
+        let (mut all, mut distinct) = runs.remove(0);
+        for (mut sections, own) in runs {
+            let numbers: Vec<_> = own.all.iter().map(|&(hash, bytes)| distinct.number(hash, bytes)).collect();
+            sections.iter_mut().flat_map(|it| &mut it.places).for_each(|it| it.1 = numbers[it.1 as usize]);
+            all.append(&mut sections);
+        }
+        let mut end = 0u64;
+        for (offset, bytes) in &mut distinct.all {
+            end = (end + self.align - 1) & !(self.align - 1);
+            *offset = u32::try_from(end).ok().context("the merged strings pass 4 GiB")?;
+            end += bytes.len() as u64;
+        }
+        self.contents = distinct.all;
+        all.par_iter_mut()
+            .for_each(|it| it.places.iter_mut().for_each(|it| it.1 = self.contents[it.1 as usize].0));
+        Ok(all)
+    }
+
+    pub fn write(&self, mut out: &mut [u8]) {
+        let mut jobs = Vec::new();
+        for pieces in self.contents.chunks(self.contents.len().div_ceil(out.len().div_ceil(1 << 18))).rev() {
+            jobs.extend(out.split_off_mut(pieces[0].0 as usize..).map(|part| (pieces, part)));
+        }
+        jobs.into_par_iter().for_each(|(pieces, out)| {
+            for &(offset, bytes) in pieces {
+                out[(offset - pieces[0].0) as usize..][..bytes.len()].copy_from_slice(bytes);
             }
         });
-    });
-    let mut offsets: Vec<_> = firsts.into_iter().map(AtomicU32::into_inner).collect();
-    let (mut contents, mut size, mut number) = (Vec::new(), 0u64, 0);
-    for section in sections {
-        for (index, value) in section.values.iter().enumerate() {
-            if offsets[number] as usize == number {
-                size = (size + align - 1) & !(align - 1);
-                offsets[number] = u32::try_from(size).context("the merged strings pass 4 GiB")?;
-                contents.push((offsets[number], section.get(index)));
-                size += section.get(index).len() as u64;
-            } else {
-                offsets[number] = offsets[offsets[number] as usize];
-            }
-            value.store(offsets[number], Relaxed);
-            number += 1;
-        }
     }
-    Ok((contents, size))
 }
 
-impl Link<'_> {
-    pub fn merge_constants(&mut self) -> Result<()> {
-        let storage = self.storage;
-        let lists = each_file(&mut self.files, |number, file| {
+fn is_zero(unit: &[u8]) -> bool {
+    unit.iter().all(|&byte| byte == 0)
+}
+
+fn check_ending(data: &[u8], header: &Section) -> Result<()> {
+    let last = data.rchunks(header.entry_size as usize).next().unwrap_or_default();
+    if u32::try_from(data.len()).is_err() {
+        bail!("it is too large to merge");
+    } else if !(data.len() as u64).is_multiple_of(header.entry_size)
+        || (header.has(SHF_STRINGS) && !is_zero(last))
+    {
+        bail!("its last string or constant is cut short");
+    }
+    Ok(())
+}
+
+impl<'a> Link<'a> {
+    pub fn gather_pools(&self) -> Result<Vec<Pool<'a>>> {
+        let lists = self.map_files(|number, file| {
             let mut members = Vec::new();
-            for (index, section) in
-                file.sections.iter_mut().enumerate().filter(|it| it.1.role == Role::Merged)
-            {
-                let header = &file.elf.sections[index];
+            for (index, section, header) in file.live_sections().filter(|it| it.1.role == Role::Merged) {
                 let data = match file.elf.uncompressed(header)? {
                     Cow::Borrowed(data) => data,
-                    Cow::Owned(data) => storage.keep(Input::Owned(data)),
+                    Cow::Owned(data) => self.storage.keep(Input::Owned(data)),
                 };
-                (section.pieces, section.size) = (file.pieces.len() as u32, 0);
-                file.pieces.push(Pieces::split(data, header).with_context(|| file.elf.describe(header))?);
-                let key =
-                    (section.output, section.rule, section.align, header.entry_size, header.has(SHF_STRINGS));
-                members.push((key, SectionId { file: number, index: index as u32 }));
+                check_ending(data, header).with_context(|| file.elf.describe(header))?;
+                let orphan = if section.rule == NONE { section.name } else { b"" };
+                let key = (section.rule, orphan, section.align, header.entry_size, header.has(SHF_STRINGS));
+                members.push((key, Member { id: SectionId { file: number, index: index as u32 }, data }));
             }
             Ok(members)
         })?;
-        let mut members = lists.concat();
-        members.sort_unstable();
-        let pools: Vec<Vec<_>> =
-            members.chunk_by(|a, b| a.0 == b.0).map(|it| it.iter().map(|it| it.1).collect()).collect();
-        let merge = |members: &Vec<SectionId>| {
-            let pieces = members
-                .iter()
-                .map(|&id| &self.files[id.file as usize].pieces[self.section(id).pieces as usize]);
-            deduplicate(&pieces.collect::<Vec<_>>(), self.section(members[0]).align.into())
-        };
-        let merged: Vec<_> = pools.par_iter().map(merge).collect();
-        for (members, result) in pools.into_iter().zip(merged) {
-            let (contents, size) = result?;
-            self.section_mut(members[0]).size = size;
-            self.merged.push(Pool { members, contents });
+        let (mut pools, mut numbers) = (Vec::new(), foldhash::HashMap::default());
+        for (key @ (.., align, unit, has_strings), member) in lists.into_iter().flatten() {
+            let number = *numbers.entry(key).or_insert(pools.len());
+            if number == pools.len() {
+                pools.push(Pool { unit: unit as usize, has_strings, align: align.into(), ..Pool::default() });
+            }
+            pools[number].members.push(member);
         }
+        Ok(pools)
+    }
+
+    /// Runs `passes`, which need no addresses, while another core merges.
+    pub fn while_merging_constants(
+        &mut self,
+        passes: impl FnOnce(&mut Self) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut pools = self.gather_pools()?;
+        let merge = || pools.par_iter_mut().with_max_len(1).map(Pool::deduplicate).collect::<Vec<_>>();
+        let (result, merged) = rayon::join(|| passes(self), merge);
+        result?;
+        for (pool, all) in pools.iter().zip(merged) {
+            for (id, pieces) in pool.sections().zip(all?) {
+                let file = &mut self.files[id.file as usize];
+                let section = &mut file.sections[id.index as usize];
+                (section.pieces, section.size) = (file.pieces.len() as u32, 0);
+                file.pieces.push(pieces);
+            }
+            self.section_mut(pool.leader()).size =
+                pool.contents.last().map_or(0, |it| u64::from(it.0) + it.1.len() as u64);
+        }
+        self.merged = pools;
         Ok(())
     }
 }

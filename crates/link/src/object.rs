@@ -1,6 +1,8 @@
 //! Input files and their sections.
 
-use crate::{Options, frames::Frame, inputs::Source, merge::Pieces, symbols::Name, thunks::Thunk};
+use crate::{
+    Options, frames::Frame, groups::Comdat, inputs::Source, merge::Pieces, symbols::Name, thunks::Thunk,
+};
 use arch::linking::Target;
 use base::{Context, Result, bail};
 use elf::*;
@@ -52,6 +54,7 @@ impl InputSection<'_> {
     }
 }
 
+#[derive(Default)]
 pub struct Object<'a> {
     pub source: Source<'a>,
     pub elf: Elf<'a>,
@@ -66,7 +69,13 @@ pub struct Object<'a> {
     pub soname: &'a [u8],
     pub versions: Option<Versions<'a>>,
     pub sections: Vec<InputSection<'a>>,
-    pub pieces: Vec<Pieces<'a>>,
+    /// The sections whose content the linker reads and does not copy.
+    notes: Vec<u32>,
+    /// Its COMDAT groups, until they are chosen among.
+    pub groups: Vec<Comdat<'a>>,
+    /// For a section of a group that lost, the copy that debug information is to see. In order.
+    pub kept_copies: Vec<(u32, SectionId)>,
+    pub pieces: Vec<Pieces>,
     pub frames: Vec<Frame>,
     pub thunks: Vec<Thunk>,
 }
@@ -87,30 +96,13 @@ pub fn header(data: &[u8]) -> Result<(Header, Encoding)> {
 
 impl<'a> Object<'a> {
     pub fn new(source: Source<'a>, elf: Elf<'a>) -> Self {
-        let (symbols, first_global, names, ids, versions, sections, pieces, frames, thunks) =
-            Default::default();
         let (is_shared, soname) = (elf.header.kind == ET_DYN, source.name);
         let is_live = if is_shared {
             !source.mode.as_needed
         } else {
             source.archive.is_empty() || source.mode.whole_archive
         };
-        Self {
-            source,
-            elf,
-            symbols,
-            first_global,
-            names,
-            ids,
-            is_shared,
-            is_live,
-            soname,
-            versions,
-            sections,
-            pieces,
-            frames,
-            thunks,
-        }
+        Self { source, elf, is_shared, is_live, soname, ..Self::default() }
     }
 
     /// Reads what symbol resolution needs.
@@ -191,12 +183,19 @@ impl<'a> Object<'a> {
             .map(|(index, (section, header))| (index, section, header))
     }
 
+    /// The sections of that name among those that the linker reads and does not copy.
+    pub fn notes(&self, name: &[u8]) -> impl Iterator<Item = usize> {
+        self.notes.iter().map(|&index| index as usize).filter(move |&index| self.sections[index].name == name)
+    }
+
     pub fn read_sections(&mut self, options: &Options) -> Result<()> {
         let elf = &self.elf;
-        let read = |header| read_section(elf, header, options).with_context(|| elf.describe(header));
         self.sections = Vec::with_capacity(elf.sections.len());
-        for header in &elf.sections {
-            self.sections.push(read(header)?);
+        for (index, header) in (0..).zip(&elf.sections) {
+            let section = read_section(elf, header, options).with_context(|| elf.describe(header))?;
+            self.notes.extend(is_note(section.name).then_some(index));
+            self.groups.extend(Comdat::of(self, index, section.name)?);
+            self.sections.push(section);
         }
         for (index, header) in elf.relocation_sections() {
             let target = self.sections.get_mut(header.info as usize);
@@ -210,8 +209,10 @@ impl<'a> Object<'a> {
         for (index, symbol) in self.globals() {
             if symbol.shndx == SHN_COMMON && self.symbols.name(&symbol) == b"__gnu_lto_slim" {
                 bail!("{LTO_REFUSAL}");
-            } else if self.symbols.section_of(index, &symbol).is_some()
-                && self.section_of(index, &symbol).is_none()
+            } else if self
+                .symbols
+                .section_of(index, &symbol)
+                .is_some_and(|it| it as usize >= self.sections.len())
             {
                 bail!("symbol {index} is in a section that does not exist");
             }
@@ -220,8 +221,16 @@ impl<'a> Object<'a> {
     }
 }
 
+fn is_note(name: &[u8]) -> bool {
+    matches!(name, b".note.gnu.property" | b".note.GNU-stack" | b".ctf" | b".ARM.attributes")
+}
+
+#[inline]
 fn read_section<'a>(elf: &Elf<'a>, header: &Section, options: &Options) -> Result<InputSection<'a>> {
     elf.range(header.offset, header.file_size())?;
+    if matches!(header.kind, SHT_NULL | SHT_SYMTAB | SHT_REL | SHT_RELA | SHT_GROUP | SHT_SYMTAB_SHNDX) {
+        return Ok(InputSection { rule: NONE, output: NONE, align: 1, ..InputSection::default() });
+    }
     let name = elf.section_name(header);
     let compression = if header.has(SHF_COMPRESSED) { elf.compressed(header)? } else { None };
     let (size, align) =
@@ -231,7 +240,6 @@ fn read_section<'a>(elf: &Elf<'a>, header: &Section, options: &Options) -> Resul
     }
     let is_debug = || name.starts_with(b".debug") || name.starts_with(b".stab");
     let role = match (header.kind, name) {
-        (SHT_NULL | SHT_SYMTAB | SHT_REL | SHT_RELA | SHT_GROUP | SHT_SYMTAB_SHNDX, _) => Role::Dropped,
         (SHT_CREL, _) => bail!("compact relocations are not supported"),
         (SHT_STRTAB, _) if name != b".stabstr" => Role::Dropped,
         (_, b".note.gnu.property" | b".ctf" | b".ARM.attributes" | b".llvm_addrsig") => Role::Dropped,

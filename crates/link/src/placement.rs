@@ -4,7 +4,7 @@ use crate::{
     Link,
     diagnostics::text,
     object::{Object, Role, SectionId},
-    script::{Pattern, Rule},
+    script::{Pattern, Rule, Start},
     symbols::Definition,
     synthetic::Table,
 };
@@ -54,16 +54,20 @@ impl<'a> Link<'a> {
                     pattern.name.prefix().get(1).map_or(0..=255, |&byte| usize::from(byte)..=byte.into());
                 by_second_byte[lists]
                     .iter_mut()
-                    .for_each(|list| list.push((rule, pattern, output.discards())));
+                    .for_each(|list| list.push((pattern.name.start(), rule, pattern, output.discards())));
             }
         }
         self.files.par_iter_mut().for_each(|file| {
             for index in 0..file.sections.len() {
                 let section = &file.sections[index];
-                let candidates = &by_second_byte[usize::from(*section.name.get(1).unwrap_or(&0))];
-                let mut candidates = candidates.iter().take_while(|_| section.is_live());
-                if let Some(&(rule, _, discards)) =
-                    candidates.find(|it| it.1.name.matches(section.name) && it.0.admits(it.1, file, index))
+                if !section.is_live() {
+                    continue;
+                }
+                let (start, second) =
+                    (Start::of(section.name), usize::from(*section.name.get(1).unwrap_or(&0)));
+                let mut candidates = by_second_byte[second].iter().filter(|it| it.0.begins(start));
+                if let Some(&(_, rule, _, discards)) =
+                    candidates.find(|it| it.2.name.matches(section.name) && it.1.admits(it.2, file, index))
                 {
                     let section = &mut file.sections[index];
                     (section.rule, section.is_kept) = (rule.id, rule.keeps);
@@ -102,7 +106,7 @@ impl<'a> Link<'a> {
         {
             let moves = assignment
                 .value
-                .moves(&|name| self.symbols.find(name).is_some_and(|id| self.definition_moves(id)));
+                .moves(&|name| self.symbols.find(name).is_some_and(|id| self.symbols[id].definition.moves()));
             let id = self.symbols.intern(assignment.name.as_bytes());
             self.symbols[id].definition = Definition::Computed { moves };
             if let crate::script::Expression::Symbol(name) = &assignment.value {
@@ -137,8 +141,7 @@ impl<'a> Link<'a> {
     fn place_commons(&mut self) -> Result<()> {
         for id in 0..self.symbols.all.len() as u32 {
             let global = &self.symbols[id];
-            if matches!(global.definition, Definition::Object { file, index } if self.files[file as usize].symbol(index).shndx == SHN_COMMON)
-            {
+            if global.definition == Definition::Common {
                 let is_tls = global.kind == STT_TLS;
                 let definition = self.reserve(
                     if is_tls { Table::TlsCommon } else { Table::Common },

@@ -57,7 +57,7 @@ impl<'a> Link<'a> {
             if let Some((shift @ 1.., _)) = self.rebased(id.file, relocation.symbol) {
                 let place = out.get_mut(relocation.offset as usize..).unwrap_or_default();
                 let rebase = |field: arch::linking::Field| field.add(place, shift, endian);
-                self.formula(file, &relocation)
+                self.formula(relocation.kind)
                     .map(|it| it.field)
                     .and_then(rebase)
                     .map_err(|cause| self.relocation_error(id, &relocation, cause))?;

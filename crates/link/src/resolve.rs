@@ -2,47 +2,71 @@
 
 use crate::{
     Link, each_file,
-    object::{NONE, Role, SectionId},
-    symbols::{Definition, split_version},
+    object::{NONE, Object},
+    symbols::{Definition, Name, Symbols, split_version},
 };
 use base::{Input, Result};
+use debug::Storage;
 use elf::*;
-use rayon::prelude::*;
+
+/// `files` has each file's names, whether it is a library and whether it is live. Returns each file's IDs, and for
+/// each ID the first archive member or library that defines it.
+fn intern_names<'a>(
+    symbols: &mut Symbols<'a>,
+    files: Vec<(Vec<Name<'a>>, bool, bool)>,
+    wrapped: &[String],
+    storage: &'a Storage,
+) -> (Vec<Vec<u32>>, Vec<u32>) {
+    let mut redirections = foldhash::HashMap::default();
+    for name in wrapped {
+        let [plain, wrapper, real] = ["", "__wrap_", "__real_"]
+            .map(|prefix| symbols.intern(storage.keep(Input::Owned(format!("{prefix}{name}").into()))));
+        redirections.extend([(plain, wrapper), (real, plain)]);
+    }
+    let (mut ids, mut providers) = (Vec::new(), Vec::new());
+    for (number, (names, is_shared, is_live)) in (0..).zip(files) {
+        let intern = |name: &Name<'a>| {
+            let id = symbols.intern_name(name);
+            if (is_shared || !is_live) && name.is_defined && !name.is_hidden {
+                providers.resize(symbols.all.len(), NONE);
+                providers[id as usize] = providers[id as usize].min(number);
+            }
+            let is_redirected = !redirections.is_empty() && !name.is_defined && !is_shared;
+            if is_redirected { *redirections.get(&id).unwrap_or(&id) } else { id }
+        };
+        ids.push(names.iter().map(intern).collect());
+    }
+    (ids, providers)
+}
 
 impl<'a> Link<'a> {
     pub fn resolve_symbols(&mut self) -> Result<()> {
-        let providers = self.intern_names();
-        self.extract_members(&providers);
-        let options = self.options;
-        each_file(&mut self.files, |_, file| file.read_sections(options))?;
-        self.choose_groups()?;
+        let (options, symbols, storage) = (self.options, &mut self.symbols, self.storage);
+        let read = |files: &mut [Object<'a>]| {
+            each_file(
+                files,
+                |_, file| if file.sections.is_empty() { file.read_sections(options) } else { Ok(()) },
+            )
+        };
+        let take = |file: &mut Object<'a>| (std::mem::take(&mut file.names), file.is_shared, file.is_live);
+        let names = self.files.iter_mut().map(take).collect();
+        let ((ids, mut providers), sections) =
+            rayon::join(|| intern_names(symbols, names, &options.wrapped, storage), || read(&mut self.files));
+        sections?;
+        self.files.iter_mut().zip(ids).for_each(|(file, ids)| file.ids = ids);
+        self.intern_roots();
+        providers.resize(self.symbols.all.len(), NONE);
+        if self.files.iter().any(|file| !file.is_live && !file.is_shared) {
+            self.extract_members(&providers);
+            read(&mut self.files)?;
+        }
+        self.choose_groups();
         self.choose_definitions();
         self.bind_to_libraries();
         self.check()
     }
 
-    /// Gives each name an ID, and returns for each the first archive member or library that defines it.
-    fn intern_names(&mut self) -> Vec<u32> {
-        let mut redirections = foldhash::HashMap::default();
-        for name in &self.options.wrapped {
-            let [plain, wrapper, real] = ["", "__wrap_", "__real_"].map(|prefix| {
-                self.symbols.intern(self.storage.keep(Input::Owned(format!("{prefix}{name}").into())))
-            });
-            redirections.extend([(plain, wrapper), (real, plain)]);
-        }
-        let mut providers = Vec::new();
-        for (number, file) in (0..).zip(&mut self.files) {
-            let intern = |name: crate::symbols::Name<'a>| {
-                let id = self.symbols.intern_hashed(name.text, name.hash);
-                providers.resize(self.symbols.all.len(), NONE);
-                if name.is_defined && !name.is_hidden && (file.is_shared || !file.is_live) {
-                    providers[id as usize] = providers[id as usize].min(number);
-                }
-                let is_redirected = !redirections.is_empty() && !name.is_defined && !file.is_shared;
-                if is_redirected { *redirections.get(&id).unwrap_or(&id) } else { id }
-            };
-            file.ids = std::mem::take(&mut file.names).into_iter().map(intern).collect();
-        }
+    fn intern_roots(&mut self) {
         let (options, script) = (self.options, self.script);
         let named = options.undefined.iter().chain(&options.required).chain(&script.externs);
         let mut names: Vec<&str> = named.map(String::as_str).chain(self.entry_name()).collect();
@@ -55,8 +79,6 @@ impl<'a> Link<'a> {
             }
         }
         self.roots = names.into_iter().map(|name| self.symbols.intern(name.as_bytes())).collect();
-        providers.resize(self.symbols.all.len(), NONE);
-        providers
     }
 
     pub fn entry_name(&self) -> Option<&'a str> {
@@ -66,9 +88,6 @@ impl<'a> Link<'a> {
 
     /// An archive serves references from anywhere on the command line, so groups need no rescanning.
     fn extract_members(&mut self, providers: &[u32]) {
-        if self.files.iter().all(|file| file.is_live || file.is_shared) {
-            return;
-        }
         let mut is_settled = vec![false; providers.len()];
         let mut wanted = std::collections::VecDeque::from(self.roots.clone());
         for assignment in self.assignments().filter(|it| !it.is_provided) {
@@ -99,64 +118,6 @@ impl<'a> Link<'a> {
         }
     }
 
-    /// Keeps the first COMDAT group of each name.
-    fn choose_groups(&mut self) -> Result<()> {
-        let groups = each_file(&mut self.files, |_, file| {
-            let mut groups = Vec::new();
-            for (index, header) in file.elf.sections.iter().enumerate() {
-                if header.kind == SHT_GROUP && file.elf.group(header)?.flags & GRP_COMDAT != 0 {
-                    let signature = header.info as usize;
-                    let name = || file.elf.symbol_name(&file.symbols, signature, &file.symbol(header.info));
-                    groups.push((index, file.id(signature).ok_or_else(name)));
-                } else if file.sections[index].name.starts_with(b".gnu.linkonce.") {
-                    groups.push((index, Err(file.sections[index].name)));
-                }
-            }
-            Ok(groups)
-        })?;
-        let (mut winners, mut losers) = (Vec::new(), vec![Vec::new(); self.files.len()]);
-        for (file, list) in groups.into_iter().enumerate() {
-            for (index, signature) in list {
-                let id = signature.unwrap_or_else(|name| self.symbols.intern(name));
-                winners.resize(self.symbols.all.len(), None);
-                let group = SectionId { file: file as u32, index: index as u32 };
-                let winner = *winners[id as usize].get_or_insert(group);
-                if winner != group {
-                    losers[file].push(index);
-                    if signature.is_err() {
-                        self.pair_debug_copies(group, winner);
-                    }
-                }
-            }
-        }
-        self.files.par_iter_mut().zip(losers).for_each(|(file, losers)| {
-            for index in losers {
-                let header = &file.elf.sections[index];
-                let members =
-                    file.elf.group(header).ok().filter(|_| header.kind == SHT_GROUP).map(|it| it.members);
-                for member in members.unwrap_or_default().iter().chain([index as u32]) {
-                    file.sections.get_mut(member as usize).into_iter().for_each(|it| it.role = Role::Dropped);
-                }
-            }
-        });
-        Ok(())
-    }
-
-    fn pair_debug_copies(&mut self, lost: SectionId, kept: SectionId) {
-        let [lost, kept] = [lost, kept].map(|id| {
-            let members = self.files[id.file as usize]
-                .elf
-                .group(self.header(id))
-                .map(|it| it.members)
-                .unwrap_or_default();
-            members.iter().map(move |index| SectionId { index, ..id })
-        });
-        let name = |id: SectionId| Some(self.files[id.file as usize].sections.get(id.index as usize)?.name);
-        let is_pair =
-            |&(lost, kept): &(_, _)| name(lost) == name(kept) && name(lost) == Some(b".debug_macro");
-        self.tables.kept_copies.extend(lost.zip(kept).filter(is_pair));
-    }
-
     fn choose_definitions(&mut self) {
         const STRONG: u8 = 3;
         let mut ranks = vec![0u8; self.symbols.all.len()];
@@ -166,7 +127,8 @@ impl<'a> Link<'a> {
                 let global = &mut self.symbols[id];
                 global.restrict(symbol.visibility());
                 global.is_referenced = true;
-                let is_dropped = file.section_of(index, &symbol).is_some_and(|(_, it)| !it.is_live());
+                let section = file.section_of(index, &symbol);
+                let is_dropped = section.is_some_and(|(_, it)| !it.is_live());
                 if symbol.is_undefined() || is_dropped {
                     global.has_strong_reference |= symbol.binding() != STB_WEAK;
                     global.kind = if symbol.kind() == STT_TLS { STT_TLS } else { global.kind };
@@ -180,7 +142,11 @@ impl<'a> Link<'a> {
                 let best = &mut ranks[id as usize];
                 if rank > *best {
                     *best = rank;
-                    global.definition = Definition::Object { file: number, index: index as u32 };
+                    let (section, offset) = (section.map_or(NONE, |it| it.0 as u32), symbol.value);
+                    global.definition = match symbol.shndx {
+                        SHN_COMMON => Definition::Common,
+                        _ => Definition::Object { file: number, index: index as u32, section, offset },
+                    };
                     (global.kind, global.binding, global.other) =
                         (symbol.kind(), symbol.binding(), symbol.other & !3);
                     (global.size, global.value) = (symbol.size, symbol.value);
@@ -199,8 +165,12 @@ impl<'a> Link<'a> {
     }
 
     fn bind_to_libraries(&mut self) {
-        let is_versioned =
-            |it: &crate::symbols::Global<'_>| it.is_referenced && it.definition == Definition::Undefined;
+        if !self.files.iter().any(|file| file.is_shared) {
+            return;
+        }
+        let is_versioned = |it: &crate::symbols::Global<'_>| {
+            it.has_version && it.is_referenced && it.definition == Definition::Undefined
+        };
         let versioned: Vec<_> = self
             .symbols
             .iter()

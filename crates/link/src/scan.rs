@@ -4,13 +4,15 @@ use crate::{
     Link,
     address::Facts,
     diagnostics::text,
-    object::{Object, Role, SectionId},
+    object::{Role, SectionId},
+    sites::Site,
     symbols::{Definition, SymbolId},
     synthetic::Fixup,
 };
-use arch::linking::{Field, Formula, Knowledge, Origin, Rewrite, Slot, Term};
-use base::{Context, Result, bail, error};
+use arch::linking::{Field, Formula, Origin, Slot, Term};
+use base::{Result, bail};
 use elf::{relocations::arm::R_ARM_FUNCDESC, *};
+use std::cell::Cell;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Need {
@@ -20,12 +22,13 @@ pub enum Need {
     FixedAddress,
 }
 
-/// A relocation after relaxation.
-pub struct Site {
-    pub relocation: Relocation,
-    pub formula: Formula,
-    pub facts: Facts,
-    pub rewrite: Option<Rewrite>,
+/// Most relocations need the same of a symbol wherever they are, so only a file's first of each sort is scanned.
+/// This is the sort's bit among what was asked of the symbol, or 0.
+#[inline]
+fn routine(formula: &Formula) -> u16 {
+    let is_routine = !matches!(formula.origin, Origin::Zero | Origin::Got | Origin::GotPage);
+    u16::from(is_routine)
+        * (u16::from(formula.term == Term::Symbol) << 14 | u16::from(formula.term == Term::Call) << 15)
 }
 
 #[derive(Default)]
@@ -38,74 +41,12 @@ struct Findings {
 }
 
 impl Link<'_> {
-    #[inline]
-    pub fn formula(&self, file: &Object<'_>, relocation: &Relocation) -> Result<Formula> {
-        if relocation.symbol as usize >= file.symbols.len().max(1) {
-            bail!("there is no symbol {}", relocation.symbol);
-        }
-        self.target.formula(relocation.kind).context("this type of relocation is not supported")
-    }
-
-    #[cold]
-    pub fn relocation_error(
-        &self,
-        id: SectionId,
-        relocation: &Relocation,
-        cause: base::Error,
-    ) -> base::Error {
-        let kind = relocation_names(self.target.elf_machine()).gnu(relocation.kind);
-        let kind = kind.map_or(format!("relocation type {}", relocation.kind), String::from);
-        let name = self.symbol_name(self.symbol_id(id.file, relocation.symbol));
-        error!("{kind} against '{name}': {cause}\n  at {}", self.describe_place(id, relocation.offset))
-    }
-
-    /// Visits the relocations of a loaded section as they will be applied. Scanning and writing both come
-    /// through here, so they cannot disagree.
-    #[inline]
-    pub fn each_site(
-        &self,
-        id: SectionId,
-        relocations: Relocations<'_>,
-        mut visit: impl FnMut(&Site) -> Result<()>,
-    ) -> Result<()> {
-        let file = &self.files[id.file as usize];
-        let (code, is_code) = (file.data(id.index as usize), self.header(id).has(SHF_EXECINSTR));
-        let mut is_taken = false;
-        for original in relocations.iter() {
-            if std::mem::take(&mut is_taken) {
-                continue;
-            }
-            let facts = self.facts(self.symbol_id(id.file, original.symbol));
-            let is_bound = !facts.is_preemptible;
-            let known = Knowledge {
-                is_executable: !self.options.is_shared,
-                is_bound,
-                is_near: is_bound && facts.moves && !facts.is_indirect(),
-            };
-            let rewrite = if is_code { self.target.relax(&original, code, known) } else { None };
-            let mut relocation = rewrite.as_ref().map_or(original, |it| it.relocation);
-            is_taken = rewrite.as_ref().is_some_and(|it| it.takes_next);
-            let run = || {
-                let formula = self.formula(file, &relocation)?;
-                if relocation.addend.is_none() {
-                    let place = code.get(relocation.offset as usize..).unwrap_or_default();
-                    relocation.addend = Some(formula.field.addend(place, self.target.encoding.endian)?);
-                }
-                visit(&Site { relocation, formula, facts, rewrite })
-            };
-            run().map_err(|cause| self.relocation_error(id, &original, cause))?;
-        }
-        Ok(())
-    }
-
     /// Whether the loader stores the symbol's address at the site.
     #[inline]
-    pub fn is_left_to_loader(&self, site: &Site, section: SectionId) -> bool {
-        let is_word =
-            matches!(site.formula.field, Field::Data(size, _) if u64::from(size) == self.target.word());
-        site.facts.is_preemptible
-            && is_word
-            && site.formula.origin == Origin::Zero
+    pub fn is_left_to_loader(&self, facts: &Facts, formula: &Formula, section: SectionId) -> bool {
+        facts.is_preemptible
+            && matches!(formula.field, Field::Data(size, _) if u64::from(size) == self.target.word())
+            && formula.origin == Origin::Zero
             && (self.is_movable() || self.header(section).has(SHF_WRITE))
     }
 
@@ -123,10 +64,16 @@ impl Link<'_> {
             return Ok(());
         }
         let all = self.map_files(|number, file| {
-            let (mut findings, mut asked) = (Findings::default(), vec![0u16; file.symbols.len().max(1)]);
+            let (mut findings, asked) = (Findings::default(), vec![Cell::new(0); file.symbols.len().max(1)]);
+            let look_up = |symbol: u32, formula: &Formula| {
+                (asked[symbol as usize].get() & routine(formula) == 0)
+                    .then(|| self.facts(self.symbol_id(number, symbol)))
+            };
             let mut scan = |index: u32, relocations, shift: u64| {
                 let id = SectionId { file: number, index };
-                self.each_site(id, relocations, |site| self.scan(site, id, shift, &mut asked, &mut findings))
+                self.each_site(id, relocations, look_up, |site| {
+                    self.scan(site, id, shift, &asked[site.relocation.symbol as usize], &mut findings)
+                })
             };
             for (index, section, header) in file.live_sections() {
                 if section.role == Role::Plain && section.relocations != 0 && header.has(SHF_ALLOC) {
@@ -155,13 +102,13 @@ impl Link<'_> {
     #[inline]
     fn scan(
         &self,
-        site: &Site,
+        site: &Site<'_, Facts>,
         section: SectionId,
         shift: u64,
-        asked: &mut [u16],
+        asked: &Cell<u16>,
         findings: &mut Findings,
     ) -> Result<()> {
-        let Site { relocation, formula: Formula { term, origin, field }, facts, .. } = *site;
+        let Site { relocation, formula: Formula { term, origin, field }, symbol: facts, .. } = *site;
         let options = self.options;
         if term == Term::Nothing {
             return Ok(());
@@ -178,15 +125,16 @@ impl Link<'_> {
         {
             bail!("the symbol's section is discarded");
         }
+        if !facts.is_discarded {
+            asked.set(asked.get() | routine(&site.formula));
+        }
         let mut ask = |need: Need| -> Result<()> {
             let bit = 1
                 << match need {
                     Need::Slot(slot) => slot as u8 + 2,
                     other => u8::from(other == Need::Plt),
                 };
-            let mask = &mut asked[relocation.symbol as usize];
-            findings.needs.extend((*mask & bit == 0).then_some((facts.id, need)));
-            *mask |= bit;
+            findings.needs.extend((asked.replace(asked.get() | bit) & bit == 0).then_some((facts.id, need)));
             Ok(())
         };
         findings.uses_got |= term == Term::GotBase || matches!(origin, Origin::Got | Origin::GotPage);
@@ -210,7 +158,7 @@ impl Link<'_> {
                 ask(Need::Slot(Slot::Descriptor))?;
                 (kinds.relative, false)
             }
-            Term::Symbol if self.is_left_to_loader(site, section) => (kinds.word, true),
+            Term::Symbol if self.is_left_to_loader(&facts, &site.formula, section) => (kinds.word, true),
             Term::Symbol if facts.is_preemptible => {
                 if options.is_shared || self.target.is_fdpic || (options.is_pie && origin == Origin::Zero) {
                     bail!("it cannot be used in {advice}");

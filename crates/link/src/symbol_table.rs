@@ -11,6 +11,8 @@ use base::Result;
 use elf::*;
 use rayon::prelude::*;
 
+const BATCH_SIZE: usize = 1024;
+
 /// Symbols that one core lists and writes, each with its name and its index in the input or its ID.
 pub type Batch<'a> = Vec<(&'a [u8], Symbol, u32)>;
 
@@ -87,8 +89,7 @@ impl<'a> Link<'a> {
         let binding =
             if global.is_hidden() && !self.options.is_relocatable { STB_LOCAL } else { global.binding };
         let symbol = Symbol { size: global.size, ..symbol(binding, global.kind) };
-        if matches!(global.definition, Definition::Object { file, index } if self.files[file as usize].symbol(index).shndx == SHN_COMMON)
-        {
+        if global.definition == Definition::Common {
             return Symbol { value: global.value, shndx: SHN_COMMON, ..symbol };
         }
         // Other modules must see an `IFUNC` at the address that the program uses for it.
@@ -131,18 +132,19 @@ impl<'a> Link<'a> {
             .filter(|it| it.1.kind() != STT_SECTION)
         {
             let section = file.section_of(index, &symbol).map(|it| it.1);
-            let name = file.symbols.name(&symbol);
             if options.is_relocatable
                 && file.elf.section(symbol.shndx.into()).is_some_and(|it| it.kind == SHT_GROUP)
             {
                 // It only gives its group a name.
-                batch.push((name, Symbol { shndx: SHN_ABS, ..symbol }, index as u32));
+                batch.push((file.symbols.name(&symbol), Symbol { shndx: SHN_ABS, ..symbol }, index as u32));
             }
-            let Some(address) =
-                file.locate(index as u32, 0).filter(|_| section.is_none_or(|it| it.role != Role::Frames))
-            else {
+            if section.is_some_and(|it| matches!(it.role, Role::Dropped | Role::Frames)) {
                 continue;
-            };
+            }
+            let (name, address) = (
+                file.symbols.name(&symbol),
+                section.map_or(symbol.value, |it| file.address_in(it, symbol.value)),
+            );
             let is_discarded = (options.discards_locals && Mark::of_symbol(name).is_none())
                 || (name.starts_with(b".L") && !options.keeps_labels);
             if options.is_relocatable || !is_discarded {
@@ -171,23 +173,24 @@ impl<'a> Link<'a> {
         }
         let mut batches = vec![own];
         batches.extend(self.map_files(|number, file| Ok(self.locals(number, file)))?);
-        let list = |ids: Vec<u32>| {
+        let count = self.symbols.all.len() as u32;
+        let list = |first: u32| {
             let is_listed = |&id: &u32| self.symbols[id].is_referenced && !self.symbols[id].is_discarded;
             let entry = |id| match self.symbols[id].definition {
                 // A later link needs the version that is part of the name.
-                Definition::Object { file, index } if self.options.is_relocatable => {
+                Definition::Object { file, index, .. } if self.options.is_relocatable => {
                     let file = &self.files[file as usize];
                     (file.symbols.name(&file.symbol(index)), self.global_symbol(id), id)
                 }
                 _ => (self.symbols[id].name, self.global_symbol(id), id),
             };
-            ids.into_iter()
+            (first..count.min(first + BATCH_SIZE as u32))
                 .filter(is_listed)
                 .map(entry)
                 .partition::<Batch<'a>, _>(|it| it.1.binding() == STB_LOCAL)
         };
         let (hidden, visible): (Vec<_>, Vec<_>) =
-            (0..self.symbols.all.len() as u32).into_par_iter().chunks(4096).map(list).unzip();
+            (0..count).into_par_iter().step_by(BATCH_SIZE).map(list).unzip();
         batches.extend(hidden);
         let local_count = batches.iter().map(Vec::len).sum();
         batches.extend(visible);

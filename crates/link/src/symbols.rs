@@ -1,21 +1,33 @@
 //! The table of global symbols.
 
-use crate::object::{Object, SectionId};
+use crate::object::{NONE, Object, SectionId};
 use elf::*;
 use hashbrown::HashTable;
-use std::hash::BuildHasher;
+use std::{hash::Hasher, sync::LazyLock};
 
+/// Seeded at random, so that no input can be made to collide. Nothing in the output depends on it.
 #[inline]
-pub fn hash(bytes: &[u8]) -> u64 {
-    foldhash::fast::FixedState::default().hash_one(bytes)
+pub fn hash(bytes: &[u8]) -> u32 {
+    static STATE: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
+    let mut hasher = std::hash::BuildHasher::build_hasher(&*STATE);
+    hasher.write(bytes);
+    (hasher.finish() >> 16) as u32
+}
+
+/// A table looks at both ends of a hash.
+#[inline]
+pub fn widen(hash: u32) -> u64 {
+    u64::from(hash) * 0x1_0000_0001
 }
 
 /// A global symbol's name, hashed ahead by the thread that read its file.
 #[derive(Clone, Copy)]
 pub struct Name<'a> {
     pub text: &'a [u8],
-    pub hash: u64,
+    pub hash: u32,
     pub is_defined: bool,
+    /// The name in the file has a version, which `text` lacks if it is the default.
+    pub has_version: bool,
     /// A shared library's definition that only a reference with its version can reach.
     pub is_hidden: bool,
 }
@@ -27,12 +39,28 @@ pub fn split_version(name: &[u8]) -> Option<(&[u8], &[u8], bool)> {
 }
 
 impl<'a> Name<'a> {
+    pub fn plain(text: &'a [u8]) -> Self {
+        Self {
+            text,
+            hash: hash(text),
+            is_defined: false,
+            has_version: text.contains(&b'@'),
+            is_hidden: false,
+        }
+    }
+
+    #[inline]
     pub fn new(file: &Object<'a>, index: usize, symbol: &Symbol) -> Self {
-        let name = file.symbols.name(symbol);
-        let text = split_version(name).filter(|parts| parts.2).map_or(name, |parts| parts.0);
+        let rest = file.symbols.strings.0.get(symbol.name as usize..).unwrap_or_default();
+        let end = memchr::memchr2(0, b'@', rest).unwrap_or(rest.len());
+        let (mut text, has_version) = (&rest[..end], rest.get(end) == Some(&b'@'));
+        if has_version {
+            let name = file.symbols.name(symbol);
+            text = split_version(name).filter(|parts| parts.2).map_or(name, |parts| parts.0);
+        }
         let version = file.versions.as_ref().and_then(|versions| versions.of_symbol(index));
         let is_hidden = version.is_some_and(|it| it.is_hidden || it.index == VER_NDX_LOCAL);
-        Self { text, hash: hash(text), is_defined: !symbol.is_undefined(), is_hidden }
+        Self { text, hash: hash(text), is_defined: !symbol.is_undefined(), has_version, is_hidden }
     }
 }
 
@@ -40,10 +68,15 @@ impl<'a> Name<'a> {
 pub enum Definition {
     #[default]
     Undefined,
+    /// Symbol `index` of `file`, at `offset` in `section`, which is [`NONE`] if it is absolute.
     Object {
         file: u32,
         index: u32,
+        section: u32,
+        offset: u64,
     },
+    /// Still without room. [`Global::value`] is its alignment.
+    Common,
     Shared {
         file: u32,
         index: u32,
@@ -56,6 +89,17 @@ pub enum Definition {
     },
 }
 
+impl Definition {
+    /// Whether its address changes with where the output is loaded.
+    #[inline]
+    pub fn moves(self) -> bool {
+        !matches!(
+            self,
+            Self::Undefined | Self::Object { section: NONE, .. } | Self::Computed { moves: false }
+        )
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Global<'a> {
     pub name: &'a [u8],
@@ -66,6 +110,8 @@ pub struct Global<'a> {
     /// The bits of `st_other` that belong to the machine.
     pub other: u8,
     pub is_referenced: bool,
+    /// Some file spells it with a version.
+    pub has_version: bool,
     pub has_strong_reference: bool,
     /// A shared library refers to it or defines it too.
     pub is_known_to_libraries: bool,
@@ -86,6 +132,20 @@ pub struct Global<'a> {
 }
 
 impl Global<'_> {
+    /// The section that it is in, and where.
+    #[inline]
+    pub fn home(&self) -> Option<(SectionId, u64)> {
+        match self.definition {
+            Definition::Object { section: NONE, .. } => None,
+            Definition::Object { file, section, offset, .. } => {
+                Some((SectionId { file, index: section }, offset))
+            }
+            Definition::Placed(section, offset) => Some((section, offset)),
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub fn is_defined_here(&self) -> bool {
         !matches!(self.definition, Definition::Undefined | Definition::Shared { .. })
     }
@@ -120,31 +180,27 @@ impl<'a> Symbols<'a> {
         Self { table: HashTable::with_capacity(count), all: Vec::with_capacity(count) }
     }
 
-    /// The table keeps half of each hash, which is enough to grow by.
-    fn widen(half: u32) -> u64 {
-        u64::from(half) * 0x1_0000_0001
-    }
-
-    pub fn intern_hashed(&mut self, name: &'a [u8], hash: u64) -> u32 {
-        let (all, half) = (&mut self.all, hash as u32);
-        let is_same = |entry: &(u32, u32)| entry.0 == half && all[entry.1 as usize].name == name;
-        let entry = self.table.entry(Self::widen(half), is_same, |entry| Self::widen(entry.0));
+    #[inline]
+    pub fn intern_name(&mut self, &Name { text: name, hash, has_version, .. }: &Name<'a>) -> u32 {
+        let all = &mut self.all;
+        let is_same = |entry: &(u32, u32)| entry.0 == hash && all[entry.1 as usize].name == name;
+        let entry = self.table.entry(widen(hash), is_same, |entry| widen(entry.0));
         let add = || {
             all.push(Global { name, binding: STB_GLOBAL, version: VER_NDX_GLOBAL, ..Global::default() });
-            (half, all.len() as u32 - 1)
+            (hash, all.len() as u32 - 1)
         };
-        entry.or_insert_with(add).get().1
+        let id = entry.or_insert_with(add).get().1;
+        self[id].has_version |= has_version;
+        id
     }
 
     pub fn intern(&mut self, name: &'a [u8]) -> u32 {
-        self.intern_hashed(name, hash(name))
+        self.intern_name(&Name::plain(name))
     }
 
     pub fn find(&self, name: impl AsRef<[u8]>) -> Option<u32> {
         let name = name.as_ref();
-        self.table
-            .find(Self::widen(hash(name) as u32), |entry| self[entry.1].name == name)
-            .map(|entry| entry.1)
+        self.table.find(widen(hash(name)), |entry| self[entry.1].name == name).map(|entry| entry.1)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, &Global<'a>)> {

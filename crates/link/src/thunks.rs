@@ -3,9 +3,9 @@
 
 use crate::{
     Link, Machine,
-    address::Facts,
+    address::Location,
     object::{Role, SectionId},
-    scan::Site,
+    sites::Site,
     symbols::SymbolId,
     synthetic::Table,
 };
@@ -37,8 +37,16 @@ struct Branch {
     may_change_state: bool,
 }
 
+/// Bit 0 is set for Thumb code. A plain label is taken to be in the state of the branch.
+#[inline]
+fn destination(symbol: &Location<'_>, addend: i64, from_thumb: bool) -> u64 {
+    let own = || symbol.address(addend) | u64::from(from_thumb && symbol.facts.kind != STT_FUNC);
+    symbol.entry.map_or_else(own, |entry| entry.get().wrapping_add_signed(addend))
+}
+
 impl Link<'_> {
-    fn branch(&self, site: &Site, section: u32) -> Option<Branch> {
+    #[inline]
+    fn branch(&self, site: &Site<'_, &Location<'_>>, section: u32) -> Option<Branch> {
         let (reach, from_thumb, bias, is_call) = match site.formula.field {
             aarch64::BRANCH => (28, false, 0, false),
             Field::Arm(it) => {
@@ -49,22 +57,14 @@ impl Link<'_> {
         };
         let key = Key {
             section,
-            symbol: site.facts.id,
+            symbol: site.symbol.facts.id,
             addend: site.relocation.addend?.wrapping_add(bias),
             from_thumb,
         };
         Some(Branch { key, reach, bias, may_change_state: is_call && !self.target.arm.lacks_blx })
     }
 
-    /// Bit 0 is set for Thumb code. A plain label is taken to be in the state of the branch.
     #[inline]
-    fn destination(&self, facts: &Facts, addend: i64, from_thumb: bool) -> u64 {
-        let entry =
-            if facts.is_preemptible || facts.is_indirect() { self.plt_address(facts.id) } else { None };
-        let own = || self.address(facts, addend) | u64::from(from_thumb && facts.kind != STT_FUNC);
-        entry.map_or_else(own, |entry| entry.wrapping_add_signed(addend))
-    }
-
     fn reaches(&self, branch: &Branch, destination: u64, place: u64) -> bool {
         let distance = destination.wrapping_sub(place).wrapping_sub(branch.bias as u64) as i64;
         let changes_state =
@@ -75,14 +75,14 @@ impl Link<'_> {
     }
 
     /// What a call's relocation is to store, with its addend.
-    #[inline]
-    pub fn branch_target(&self, site: &Site, id: SectionId, place: u64) -> u64 {
+    #[inline(always)]
+    pub fn branch_target(&self, site: &Site<'_, &Location<'_>>, id: SectionId, place: u64) -> u64 {
         let Some(branch) = self.branch(site, id.index) else {
-            return self.destination(&site.facts, site.relocation.addend.unwrap_or(0), false);
+            return destination(site.symbol, site.relocation.addend.unwrap_or(0), false);
         };
         let state = u64::from(branch.key.from_thumb);
-        let mut destination = self.destination(&site.facts, branch.key.addend, branch.key.from_thumb);
-        if site.facts.is_undefined && !site.facts.is_preemptible {
+        let mut destination = destination(site.symbol, branch.key.addend, branch.key.from_thumb);
+        if site.symbol.facts.is_undefined && !site.symbol.facts.is_preemptible {
             // A call to a weak function that is missing goes on to the next instruction.
             destination = place.wrapping_add(4) | state;
         } else if !self.reaches(&branch, destination, place) {
@@ -111,19 +111,19 @@ impl Link<'_> {
             return Ok(false);
         }
         let missing = self.map_files(|number, file| {
-            let mut keys = Vec::new();
+            let (mut keys, symbols) = (Vec::new(), self.locate_all(number));
             for (index, section, _) in
                 file.live_sections().filter(|it| it.1.role == Role::Plain && it.2.has(SHF_EXECINSTR))
             {
                 self.each_site(
                     SectionId { file: number, index: index as u32 },
                     file.relocations(index),
+                    |index, formula| symbols.get(index as usize).filter(|_| formula.term == Term::Call),
                     |site| {
-                        let is_real = site.formula.term == Term::Call
-                            && (site.facts.is_preemptible || !site.facts.is_undefined);
+                        let is_real = site.symbol.facts.is_preemptible || !site.symbol.facts.is_undefined;
                         if let Some(branch) = self.branch(site, index as u32).filter(|_| is_real) {
                             let destination =
-                                self.destination(&site.facts, branch.key.addend, branch.key.from_thumb);
+                                destination(site.symbol, branch.key.addend, branch.key.from_thumb);
                             let is_near = self.reaches(
                                 &branch,
                                 destination,
@@ -160,7 +160,7 @@ impl Link<'_> {
         let Thunk { key, offset } = *thunk;
         let address = self.section(SectionId { file, index: key.section }).address.wrapping_add(offset);
         let (destination, mut code) =
-            (self.destination(&self.facts(key.symbol), key.addend, key.from_thumb), self.target.code());
+            (destination(&self.locate(key.symbol), key.addend, key.from_thumb), self.target.code());
         self.target.thunk(key.from_thumb, address, destination, &mut code);
         code
     }

@@ -7,11 +7,11 @@ use crate::{
     synthetic::Table,
 };
 use arch::linking::swap_instructions;
-use base::{Context, Replacement, Result, Scratch, bail};
+use base::{Canvas, Context, Replacement, Result, bail};
 use elf::*;
 use rayon::prelude::*;
 use sha1::{Digest, Sha1};
-use std::{io::Write, path::Path};
+use std::path::Path;
 
 /// Nothing larger can be meant: it comes from a wrong address or size.
 const FILE_SIZE_LIMIT: u64 = 1 << 36;
@@ -58,17 +58,17 @@ impl<'a> Link<'a> {
         if size > FILE_SIZE_LIMIT.min(encoding.word_mask()) {
             bail!("the output would take {:#x} bytes or more, which is too large", self.layout.file_size);
         }
-        let mut image = Scratch::new(size as usize)?;
+        let output = Replacement::create(path, if self.options.is_relocatable { 0o666 } else { 0o777 })?;
+        let mut image = Canvas::new(output.file(), size as usize).context(path.display())?;
+        let functions = self.write_sections(&mut image, &symbols, tables)?;
         self.write_headers(&mut image, table_offset);
         self.write_patches(&mut image);
-        let functions = self.write_sections(&mut image, &symbols, tables)?;
         self.write_detours(&mut image)?;
-        self.write_tables(&mut image, functions);
+        self.write_last_tables(&mut image, functions);
         self.check()?;
         self.write_build_id(&mut image);
         self.write_map()?;
-        let output = Replacement::create(path, if self.options.is_relocatable { 0o666 } else { 0o777 })?;
-        output.file().write_all(&image).context(path.display())?;
+        image.finish().context(path.display())?;
         output.commit()
     }
 
@@ -164,19 +164,21 @@ impl<'a> Link<'a> {
         };
         let mut outputs: Vec<_> = self.layout.emitted().filter(|it| it.header.kind != SHT_NOBITS).collect();
         outputs.sort_by_key(|it| it.header.offset);
-        let (mut parts, mut pools): (Vec<Vec<_>>, Vec<_>) =
-            (self.files.iter().map(|_| Vec::new()).collect(), Vec::new());
-        for &id in outputs.iter().flat_map(|it| &it.inputs) {
-            let section = self.section(id);
-            if section.size > 0 && section.role != Role::Synthetic && self.header(id).kind != SHT_NOBITS {
-                let part = self
-                    .file_offset(id, 0)
-                    .and_then(|offset| cut(offset, section.size))
-                    .context("sections overlap in the file")?;
+        let (mut parts, mut pools, mut own): (Vec<Vec<_>>, Vec<_>, Vec<_>) = Default::default();
+        parts.resize_with(self.files.len(), Vec::new);
+        let leaders: foldhash::HashMap<_, _> = self.merged.iter().map(|pool| (pool.leader(), pool)).collect();
+        for output in outputs {
+            let shift = output.header.offset.wrapping_sub(output.header.address);
+            for &id in &output.inputs {
+                let section = self.section(id);
+                if section.size == 0 {
+                    continue;
+                }
+                let part = cut(section.address.wrapping_add(shift) as usize, section.size);
+                let part = part.context("sections overlap in the file")?;
                 match section.role {
-                    Role::Merged => {
-                        pools.extend(self.merged.iter().find(|it| it.members[0] == id).map(|it| (it, part)))
-                    }
+                    Role::Merged => pools.extend(leaders.get(&id).map(|pool| (pool, part))),
+                    Role::Synthetic => own.push((Table::ALL[id.index as usize - 1], part)),
                     _ => parts[id.file as usize].push((id.index, part)),
                 }
             }
@@ -192,11 +194,8 @@ impl<'a> Link<'a> {
             tables
                 .into_iter()
                 .for_each(|[table, strings]| symbols.write(table, strings, self.target.encoding));
-            pools.into_par_iter().for_each(|(pool, out)| {
-                pool.contents.iter().for_each(|&(offset, bytes)| {
-                    out[offset as usize..][..bytes.len()].copy_from_slice(bytes)
-                });
-            });
+            pools.into_par_iter().for_each(|(pool, out)| pool.write(out));
+            own.into_par_iter().with_max_len(1).for_each(|(table, out)| self.write_table(table, out));
         };
         let (results, ()) = rayon::join(
             || parts.into_par_iter().with_max_len(1).enumerate().map(write_file).collect::<Vec<_>>(),
@@ -212,28 +211,33 @@ impl<'a> Link<'a> {
         }
     }
 
-    fn write_tables(&self, image: &mut [u8], functions: Vec<(u64, u64)>) {
-        self.tables.contents.iter().for_each(|(table, bytes)| self.put(image, *table, bytes));
-        let (mut plt, slots) = self.plt();
-        swap_instructions(&mut plt.out.data, if self.options.is_be8 { &plt.marks } else { &[] });
-        self.put(image, Table::Plt, &plt.out.data);
-        self.put(image, Table::PltGot, &self.words(slots));
-        self.put(image, Table::Got, &self.got());
-        let written = &*image;
-        let makers: [(Table, &(dyn Fn() -> Vec<u8> + Sync)); 6] = [
-            (Table::Relocations, &|| self.loader_relocations(written)),
-            (Table::FrameHeader, &|| self.frame_header(functions.clone())),
-            (Table::Symbols, &|| self.dynamic_symbol_table()),
-            (Table::PltRelocations, &|| self.plt_relocations()),
-            (Table::Dynamic, &|| self.dynamic_section()),
-            (Table::Fixups, &|| self.rofixups()),
-        ];
-        let made: Vec<_> = makers
-            .par_iter()
-            .filter(|it| self.size_of_table(it.0) > 0)
-            .map(|(table, make)| (*table, make()))
-            .collect();
-        made.iter().for_each(|(table, bytes)| self.put(image, *table, bytes));
+    fn write_table(&self, table: Table, out: &mut [u8]) {
+        let made = match table {
+            Table::Strings => return self.write_dynamic_strings(out),
+            Table::Hash => &self.sysv_table(),
+            Table::Symbols => &self.dynamic_symbol_table(),
+            Table::PltRelocations => &self.plt_relocations(),
+            Table::Dynamic => &self.dynamic_section(),
+            Table::Fixups => &self.rofixups(),
+            Table::Got => &self.got(),
+            Table::PltGot => &self.words(self.plt().1),
+            Table::Plt => {
+                let mut plt = self.plt().0;
+                swap_instructions(&mut plt.out.data, if self.options.is_be8 { &plt.marks } else { &[] });
+                &{ plt.out.data }
+            }
+            _ => self.tables.contents.get(&table).map_or(&[][..], Vec::as_slice),
+        };
+        let size = made.len().min(out.len());
+        out[..size].copy_from_slice(&made[..size]);
+    }
+
+    /// These depend on what the sections hold.
+    fn write_last_tables(&self, image: &mut [u8], functions: Vec<(u64, u64)>) {
+        let (relocations, header) =
+            rayon::join(|| self.loader_relocations(image), || self.frame_header(functions));
+        self.put(image, Table::Relocations, &relocations);
+        self.put(image, Table::FrameHeader, &header);
     }
 
     /// A digest of the digests of the output's chunks.

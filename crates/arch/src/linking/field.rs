@@ -1,7 +1,7 @@
 //! The places that relocations store values in.
 
 use super::{aarch64, arm};
-use base::{Context, Endian, Reader, Result, bail};
+use base::{Context, Endian, Error, Reader, Result, error};
 
 /// The values that fit in a number of bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,12 +22,14 @@ impl Check {
 
     #[inline]
     pub(super) fn require(self, value: i64, bits: u8) -> Result<()> {
-        if !self.allows(value, bits) {
-            let sign = if value < 0 { "-" } else { "" };
-            bail!("out of range: {sign}{:#x} does not fit in {bits} bits", value.unsigned_abs());
-        }
-        Ok(())
+        if self.allows(value, bits) { Ok(()) } else { Err(out_of_range(value, bits)) }
     }
+}
+
+#[cold]
+fn out_of_range(value: i64, bits: u8) -> Error {
+    let sign = if value < 0 { "-" } else { "" };
+    error!("out of range: {sign}{:#x} does not fit in {bits} bits", value.unsigned_abs())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +46,9 @@ impl Field {
     pub(super) const NONE: Self = Self::Data(0, Check::Any);
 
     /// Stores `value` at the start of `place`.
-    #[inline]
+    #[inline(always)]
     pub fn write(self, place: &mut [u8], value: i64, endian: Endian) -> Result<()> {
         match self {
-            Self::Data(0, _) => {}
             Self::Data(4, check) if endian == Endian::Little => {
                 check.require(value, 32)?;
                 *place.first_chunk_mut().context(OUTSIDE)? = (value as u32).to_le_bytes();
@@ -55,6 +56,18 @@ impl Field {
             Self::Data(8, _) if endian == Endian::Little => {
                 *place.first_chunk_mut().context(OUTSIDE)? = value.to_le_bytes();
             }
+            Self::Aarch64(immediate) => {
+                let place = place.first_chunk_mut().context(OUTSIDE)?;
+                *place = immediate.insert(u32::from_le_bytes(*place), value)?.to_le_bytes();
+            }
+            _ => return self.write_rare(place, value, endian),
+        }
+        Ok(())
+    }
+
+    fn write_rare(self, place: &mut [u8], value: i64, endian: Endian) -> Result<()> {
+        match self {
+            Self::Data(0, _) | Self::Aarch64(_) => {}
             Self::Data(size, check) => {
                 check.require(value, size * 8)?;
                 let place = place.get_mut(..size.into()).context(OUTSIDE)?;
@@ -62,10 +75,6 @@ impl Field {
                 if endian == Endian::Big {
                     place.reverse();
                 }
-            }
-            Self::Aarch64(immediate) => {
-                let place = place.first_chunk_mut().context(OUTSIDE)?;
-                *place = immediate.insert(u32::from_le_bytes(*place), value)?.to_le_bytes();
             }
             Self::Arm(immediate) => {
                 let new = immediate.insert(immediate.load(place, endian).context(OUTSIDE)?, value as i32)?;

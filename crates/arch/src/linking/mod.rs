@@ -211,8 +211,13 @@ impl Target {
         }
     }
 
-    #[inline]
-    pub fn formula(&self, kind: u32) -> Option<Formula> {
+    /// The formula of each type of relocation that is supported.
+    pub fn formulas(&self) -> Vec<Option<Formula>> {
+        let last = if self.machine == Machine::Aarch64 { aarch64::LOADER_KINDS.indirect } else { 0xff };
+        (0..=last).map(|kind| self.formula(kind)).collect()
+    }
+
+    fn formula(&self, kind: u32) -> Option<Formula> {
         let (term, origin, field) = match self.machine {
             Machine::X86_64 => x86_64::formula(kind),
             Machine::Aarch64 => aarch64::formula(kind),

@@ -98,9 +98,8 @@ impl<'a> Link<'a> {
             }
         }
         for pool in &self.merged {
-            let address = self.section(pool.members[0]).address;
-            pool.members
-                .iter()
+            let address = self.section(pool.leader()).address;
+            pool.sections()
                 .for_each(|id| self.files[id.file as usize].sections[id.index as usize].address = address);
         }
         for &(id, section, is_end) in &self.layout.bounds {

@@ -7,7 +7,34 @@ pub struct Glob {
     plain: usize,
 }
 
+/// The first bytes of a text, for a quick test that rules out most patterns.
+#[derive(Clone, Copy)]
+pub struct Start {
+    bytes: u64,
+    mask: u64,
+}
+
+impl Start {
+    #[inline]
+    pub fn of(text: &[u8]) -> Self {
+        let short = || text.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let bytes = text.first_chunk().map_or_else(short, |bytes| u64::from_le_bytes(*bytes));
+        Self { bytes, mask: !u64::MAX.unbounded_shl(8 * text.len().min(8) as u32) }
+    }
+
+    #[inline]
+    pub fn begins(self, other: Self) -> bool {
+        other.bytes & self.mask == self.bytes
+    }
+}
+
 impl Glob {
+    /// What every match begins with. The end of a literal counts as a zero.
+    pub fn start(&self) -> Start {
+        let start = Start::of(self.prefix());
+        if self.is_literal() { Start { mask: u64::MAX, ..start } } else { start }
+    }
+
     pub fn new(text: &str) -> Self {
         Self { text: text.into(), plain: text.find(['*', '?', '[', '\\']).unwrap_or(text.len()) }
     }
@@ -44,7 +71,8 @@ impl Glob {
 
     #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
-        name.strip_prefix(self.prefix()).is_some_and(|rest| matches(&self.text[self.plain..], rest))
+        name.strip_prefix(self.prefix())
+            .is_some_and(|rest| self.text[self.plain..] == *b"*" || matches(&self.text[self.plain..], rest))
     }
 }
 

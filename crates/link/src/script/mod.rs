@@ -9,7 +9,7 @@ mod sections;
 mod versions;
 
 pub use expression::{Binary, Expression};
-pub use glob::Glob;
+pub use glob::{Glob, Start};
 pub use parse::{Command, Parser};
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use super::Table;
 use crate::{
     Link, Machine, Symbolic,
-    symbols::{SymbolId, split_version},
+    symbols::{Global, SymbolId, split_version},
 };
 use arch::linking::Slot;
 use base::{Input, Result};
@@ -39,7 +39,8 @@ impl<'a> Link<'a> {
     }
 
     pub fn dynamic_name(&self, id: u32) -> &'a [u8] {
-        split_version(self.symbols[id].name).map_or(self.symbols[id].name, |parts| parts.0)
+        let Global { name, has_version, .. } = self.symbols[id];
+        has_version.then(|| split_version(name)).flatten().map_or(name, |parts| parts.0)
     }
 
     pub(super) fn build_dynamic_tables(&mut self) -> Result<()> {
@@ -73,8 +74,7 @@ impl<'a> Link<'a> {
         let first = self.first_dynamic_symbol();
         for (&(_, id, _), index) in symbols.iter().zip(first..) {
             self.symbols[id].dynamic_index = index;
-            let name = self.tables.strings.append(self.dynamic_name(id));
-            self.tables.dynamic_symbols.push((id, name));
+            self.tables.dynamic_symbols.push(id);
         }
         self.set_size(
             Table::Symbols,
@@ -86,11 +86,15 @@ impl<'a> Link<'a> {
             self.set_contents(Table::GnuHash, self.gnu_table(first + skipped as u32, buckets, &hashes));
         }
         if !self.options.omits_sysv_hash {
-            self.set_contents(Table::Hash, self.sysv_table());
+            self.set_size(
+                Table::Hash,
+                4 * (2 + self.sysv_bucket_count() + first as usize + symbols.len()) as u64,
+            );
         }
         self.build_versions()?;
-        let strings = std::mem::take(&mut self.tables.strings.data);
-        self.set_contents(Table::Strings, strings);
+        let names: usize =
+            self.tables.dynamic_symbols.iter().map(|&id| self.dynamic_name(id).len() + 1).sum();
+        self.set_size(Table::Strings, (self.tables.strings.data.len() + names) as u64);
         self.set_size(Table::Dynamic, 1);
         Ok(())
     }
@@ -132,11 +136,15 @@ impl<'a> Link<'a> {
         out.data
     }
 
-    fn sysv_table(&self) -> Vec<u8> {
+    fn sysv_bucket_count(&self) -> usize {
+        (self.tables.dynamic_symbols.len() / 2) | 1
+    }
+
+    pub fn sysv_table(&self) -> Vec<u8> {
         let hashes: Vec<_> =
-            self.tables.dynamic_symbols.par_iter().map(|it| sysv_hash(self.dynamic_name(it.0))).collect();
+            self.tables.dynamic_symbols.par_iter().map(|&id| sysv_hash(self.dynamic_name(id))).collect();
         let (mut buckets, mut chains) =
-            (vec![0; (hashes.len() / 2) | 1], vec![0; self.first_dynamic_symbol() as usize]);
+            (vec![0; self.sysv_bucket_count()], vec![0; self.first_dynamic_symbol() as usize]);
         for hash in hashes {
             let bucket = hash as usize % buckets.len();
             chains.push(std::mem::replace(&mut buckets[bucket], chains.len() as u32));
@@ -153,10 +161,23 @@ impl<'a> Link<'a> {
         if let Some(code) = self.layout.first_code().filter(|_| self.tables.has_section_symbol) {
             code.symbol().write(&mut out, encoding);
         }
-        for &(id, name) in &self.tables.dynamic_symbols {
+        let mut name = self.tables.strings.data.len() as u32;
+        for &id in &self.tables.dynamic_symbols {
             Symbol { name, ..self.global_symbol(id) }.write(&mut out, encoding);
+            name += self.dynamic_name(id).len() as u32 + 1;
         }
         out.data
+    }
+
+    /// The symbols' names follow the other strings.
+    pub fn write_dynamic_strings(&self, mut out: &mut [u8]) {
+        let others = &self.tables.strings.data;
+        let names = self.tables.dynamic_symbols.iter().map(|&id| self.dynamic_name(id));
+        for string in [&others[..others.len() - 1]].into_iter().chain(names) {
+            out.split_off_mut(..=string.len())
+                .into_iter()
+                .for_each(|it| it[..string.len()].copy_from_slice(string));
+        }
     }
 
     pub fn init_name(&self) -> &'a str {

@@ -89,7 +89,7 @@ impl Link<'_> {
     fn cells(&self, id: SymbolId, slot: Slot) -> [Cell; 2] {
         let (facts, kinds, is_shared) = (self.facts(id), self.target.loader_kinds(), self.options.is_shared);
         let global = if let SymbolId::Global(id) = id { Some(id) } else { None };
-        let (address, nothing) = (self.address(&facts, 0), (0, None));
+        let (address, nothing) = (self.locate(id).address(0), (0, None));
         let in_module = address.wrapping_sub(self.layout.tls.address);
         let named = |kind| (0, Some((kind, global)));
         let moving = |address| (address, self.is_movable().then_some((kinds.relative, None)));
@@ -224,7 +224,7 @@ impl Link<'_> {
         }
         for (index, &id) in self.tables.plt.iter().enumerate() {
             let lazy = self.target.plt_entry(self.plt_place(index as u64), &mut code);
-            slots.push(if index < self.tables.imports { lazy } else { self.locate(id, 0).unwrap_or(0) });
+            slots.push(if index < self.tables.imports { lazy } else { self.locate(id).definition(0) });
             slots.extend(self.target.is_fdpic.then_some(0));
         }
         (code, slots)
@@ -279,9 +279,7 @@ impl Link<'_> {
             Relocation { offset: self.place_of(fixup), symbol, kind: fixup.kind, addend }
         };
         let mut all: Vec<_> = self.tables.fixups.par_iter().map(convert).collect();
-        all.par_sort_by_key(|it| {
-            (it.kind != kinds.relative, it.kind == kinds.indirect, it.symbol, it.offset)
-        });
+        all.sort_by_key(|it| (it.kind != kinds.relative, it.kind == kinds.indirect, it.symbol, it.offset));
         self.encode_relocations(all)
     }
 }

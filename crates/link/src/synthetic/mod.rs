@@ -16,12 +16,21 @@ use base::{Input, Result, bail};
 use elf::*;
 use foldhash::HashMap;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-#[rustfmt::skip]
-pub enum Table {
-    Interpreter = 1, Properties, BuildId, Hash, GnuHash, Symbols, Strings, SymbolVersions, Definitions, Needs,
-    Relocations, Packed, PltRelocations, Plt, Detours, Fixups, FrameHeader, FrameEnd, FixedCopies, Dynamic, Got,
-    PltGot, Copies, Common, TlsCommon, Attributes, Ctf,
+macro_rules! tables {
+    ($first:ident $($name:ident)*) => {
+        /// Each is the index of its section in the linker's own file.
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum Table { $first = 1, $($name),* }
+
+        impl Table {
+            pub const ALL: &[Self] = &[Self::$first, $(Self::$name),*];
+        }
+    };
+}
+tables! {
+    Interpreter Properties BuildId Hash GnuHash Symbols Strings SymbolVersions Definitions Needs Relocations Packed
+    PltRelocations Plt Detours Fixups FrameHeader FrameEnd FixedCopies Dynamic Got PltGot Copies Common TlsCommon
+    Attributes Ctf
 }
 
 /// A word that the loader sets. Its addend is what the output holds there.
@@ -50,9 +59,9 @@ pub struct Tables<'a> {
     plt_entry_size: u64,
     /// The library's symbol behind each copy.
     pub copied: HashMap<u32, (u32, u32)>,
-    pub kept_copies: HashMap<SectionId, SectionId>,
-    /// After the null symbol and any section symbol, with the offsets of their names.
-    pub dynamic_symbols: Vec<(u32, u32)>,
+
+    /// After the null symbol and any section symbol.
+    pub dynamic_symbols: Vec<u32>,
     strings: dynamic::Strings<'a>,
     string_tags: Vec<(u64, u64)>,
     pub errata: Vec<(SectionId, u64)>,

@@ -18,7 +18,7 @@ impl<'a> Link<'a> {
             |file, name| *needs.entry(file).or_default().entry(name).or_insert_with(|| (next, next += 1).0);
         let mut indexes = encoding.writer();
         indexes.zeros(2 * self.first_dynamic_symbol() as usize);
-        for &(id, _) in &self.tables.dynamic_symbols {
+        for &id in &self.tables.dynamic_symbols {
             let origin = match self.symbols[id].definition {
                 Definition::Shared { file, index } => Some((file, index)),
                 _ => self.tables.copied.get(&id).copied(),
