@@ -1,3 +1,4 @@
 fn main() -> std::process::ExitCode {
+    base::ending::watch_signals();
     elfwright::run(std::env::args_os())
 }

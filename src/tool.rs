@@ -27,6 +27,7 @@ pub struct Tool {
 
 impl Tool {
     pub fn main(&'static self, words: Vec<OsString>) -> ExitCode {
+        base::ending::set_command(self.name, self.trouble_status);
         let outcome =
             Arguments::parse(self.options, self.syntax, words).and_then(|arguments| {
                 match arguments.iter().find(|given| matches!(given.name, "help" | "version")) {

@@ -1,7 +1,7 @@
 //! The reports that were asked for, and where they go.
 
 use crate::options::Arguments;
-use base::{Context, Output, Replacement, Result, Text, replace_file};
+use base::{Context, Output, Replacement, Replacements, Result, Text, replace_file};
 use diff::Report;
 use report::{
     Limits, html, json,
@@ -9,7 +9,6 @@ use report::{
     text,
 };
 use std::{
-    fs,
     io::IsTerminal,
     path::Path,
     time::{Duration, Instant},
@@ -119,10 +118,12 @@ impl<'a> Outputs<'a> {
             return self.present(report, format, is_colour_terminal, Output::raw_stdout("diff")?);
         };
         if format == Format::HtmlPages {
-            fs::create_dir_all(path).context(path.display())?;
-            return html::write_pages(report, &self.limits, &self.html_style, &mut |name, page| {
-                replace_file(&path.join(name), page)
-            });
+            let mut pages = Replacements::default();
+            pages.add_folder(path)?;
+            html::write_pages(report, &self.limits, &self.html_style, &mut |name, page| {
+                pages.add(&path.join(name), page)
+            })?;
+            return pages.commit();
         }
         let replacement = Replacement::create(path, 0o666)?;
         self.present(report, format, false, Output::to_writer("diff", replacement.file()))

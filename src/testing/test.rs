@@ -5,12 +5,11 @@ use crate::{
     options::{Arguments, Given, Opt, Syntax},
     tool::{self, Tool},
 };
-use base::{Context, Input, Output, Replacement, Result, bail, replace_file};
+use base::{Context, Input, Output, Replacement, Result, Temporary, bail, replace_file};
 use check::{
     regex::{Dialect, Regex},
     runner::{self, Outcome, Settings},
 };
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::{
     collections::BTreeMap,
     env, fs,
@@ -18,7 +17,6 @@ use std::{
     os::unix::fs::symlink,
     path::{self, Path, PathBuf},
     process::ExitCode,
-    sync::atomic::Ordering,
     time::Duration,
 };
 
@@ -82,13 +80,10 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         return tool::finish(out);
     }
 
-    let scratch =
-        tempfile::Builder::new().prefix("elfwright-").tempdir().context("cannot make a temporary folder")?;
-    let settings = settings(arguments, scratch.path())?;
-    // Tests have process groups of their own, which a signal from the terminal does not reach.
-    for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|_| !settings.is_dry_run) {
-        signal_hook::flag::register(signal, settings.is_interrupted.clone())?;
-    }
+    let dump_input = arguments.path("input").map(Input::open_or_stdin).transpose()?;
+    // Tests have process groups of their own, so from here on the runner ends them when it is interrupted.
+    let scratch = Temporary::tree()?;
+    let settings = settings(arguments, scratch.path(), dump_input)?;
     let outcomes = runner::run(&tests, &settings, |Outcome { path, status, log, .. }| {
         let shows_log = status.is_failure() || settings.is_dry_run || arguments.has("show-all");
         if shows_log || arguments.has("verbose") || tests.len() == 1 {
@@ -100,7 +95,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
         out.flush();
     });
-    if settings.is_interrupted.load(Ordering::Relaxed) {
+    if base::ending::is_interrupted() {
         bail!("interrupted after {} of {} tests", outcomes.len(), tests.len());
     }
     let mut counts = BTreeMap::new();
@@ -124,13 +119,12 @@ fn pairs(arguments: &Arguments, name: &str, separator: char) -> Result<Vec<(Stri
     arguments.all(name).map(split).collect()
 }
 
-fn settings(arguments: &Arguments, scratch: &Path) -> Result<Settings> {
+fn settings(arguments: &Arguments, scratch: &Path, dump_input: Option<Input>) -> Result<Settings> {
     let seconds =
         |given: &Given| Duration::try_from_secs_f64(given.parse()?).map_err(|cause| given.invalid(cause));
     let time_limit = arguments.last("timeout").map_or(Ok(Duration::from_secs(60)), seconds)?;
     let target = arguments.last("target").map(Given::text).transpose()?;
     let lists = arguments.all("feature").map(Given::text).collect::<Result<Vec<_>>>()?;
-    let input = arguments.path("input").map(Input::open_or_stdin).transpose()?;
     Ok(Settings {
         jobs: arguments.last("jobs").map_or(Ok(base::cores()), Given::parse)?,
         time_limit: if time_limit.is_zero() { Duration::MAX } else { time_limit },
@@ -142,9 +136,8 @@ fn settings(arguments: &Arguments, scratch: &Path) -> Result<Settings> {
         features: lists.iter().flat_map(|list| list.split(',')).map(String::from).collect(),
         definitions: pairs(arguments, "define", '=')?,
         dump_options: pairs(arguments, "header", ':')?,
-        dump_input: input.map(|input| input.to_vec()),
+        dump_input: dump_input.map(|input| input.to_vec()),
         is_dry_run: arguments.has("dry-run"),
-        is_interrupted: Default::default(),
     })
 }
 

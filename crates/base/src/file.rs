@@ -1,12 +1,11 @@
-//! Reading whole files, and replacing them whole or not at all.
+//! Reading whole files.
 
 use crate::{Context, Mapping, Result};
 use std::{
-    fs::{self, File, Permissions},
-    io::{self, Read, Write},
+    fs::File,
+    io::{self, Read},
     ops::Deref,
-    os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 /// Below this size a copy costs less than setting up and tearing down a mapping.
@@ -57,49 +56,4 @@ impl Deref for Input {
             Self::Owned(data) => data,
         }
     }
-}
-
-/// An output file that takes its name only at [`Self::commit`]. Dropping it leaves the old file as it was.
-#[derive(Debug)]
-pub struct Replacement {
-    file: File,
-    /// `None` for a device or pipe, which is written in place.
-    temporary: Option<tempfile::TempPath>,
-    path: PathBuf,
-}
-
-impl Replacement {
-    /// `mode` is subject to the umask. Errors name the path.
-    pub fn create(path: &Path, mode: u32) -> Result<Self> {
-        if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-            let file = File::options().write(true).open(path).context(path.display())?;
-            return Ok(Self { file, temporary: None, path: path.into() });
-        }
-        // A symbolic link stays, and its target is replaced.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".elfwright")
-            .permissions(Permissions::from_mode(mode))
-            .tempfile_in(path.parent().unwrap_or(&path))
-            .map_err(|error| io::Error::from(error.kind()))
-            .context(path.display())?
-            .into_parts();
-        Ok(Self { file, temporary: Some(temporary), path })
-    }
-
-    pub fn file(&self) -> &File {
-        &self.file
-    }
-
-    pub fn commit(self) -> Result<()> {
-        let Some(temporary) = self.temporary else { return Ok(()) };
-        temporary.persist(&self.path).map_err(|failure| failure.error).context(self.path.display())
-    }
-}
-
-/// Replaces the file at `path` with `data`, whole or not at all.
-pub fn replace_file(path: &Path, data: &[u8]) -> Result<()> {
-    let replacement = Replacement::create(path, 0o666)?;
-    replacement.file().write_all(data).context(path.display())?;
-    replacement.commit()
 }

@@ -9,6 +9,7 @@
 //! assert_eq!(text.as_bytes(), b"0x002a");
 //! ```
 
+pub mod ending;
 mod error;
 mod facts;
 mod file;
@@ -17,6 +18,7 @@ mod mapping;
 mod ordered;
 mod output;
 mod reader;
+mod replace;
 mod seeded;
 mod source;
 mod spread;
@@ -25,12 +27,13 @@ mod writer;
 
 pub use error::{Context, Error, Result, nearest};
 pub use facts::Fact;
-pub use file::{Input, Replacement, replace_file};
+pub use file::Input;
 pub use json::Json;
 pub use mapping::{Canvas, Mapping, Scratch, use_huge_pages};
 pub use ordered::cores;
 pub use output::Output;
 pub use reader::{Endian, Reader, c_string_at, slice_at};
+pub use replace::{Replacement, Replacements, Temporary, replace_file};
 pub use seeded::Seeded;
 pub use source::{Source, split_radix, typed_text};
 pub use spread::spread;

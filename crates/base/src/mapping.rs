@@ -7,6 +7,7 @@
 
 mod canvas;
 mod heap;
+pub(crate) mod signal;
 
 pub use canvas::Canvas;
 pub use heap::use_huge_pages;

@@ -1,6 +1,6 @@
 //! `split-file`: several files kept in one, each after a line such as `#--- name`.
 
-use base::{Context, Result, Source, replace_file};
+use base::{Context, Replacements, Result, Source};
 use std::{
     collections::HashSet,
     ffi::OsStr,
@@ -38,10 +38,11 @@ pub fn split_file(source: Source<'_>, folder: &Path, keeps_line_numbers: bool) -
     if folder.is_file() {
         fs::remove_file(folder).context(folder.display())?;
     }
+    let mut files = Replacements::default();
     for (name, blank_lines, content) in parts {
         let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder)).context(path.display())?;
-        replace_file(&path, &[vec![b'\n'; blank_lines], content].concat())?;
+        files.add_folder(path.parent().unwrap_or(folder))?;
+        files.add(&path, &[vec![b'\n'; blank_lines], content].concat())?;
     }
-    Ok(())
+    files.commit()
 }

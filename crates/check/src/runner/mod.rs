@@ -18,8 +18,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
+        atomic::{AtomicUsize, Ordering},
         mpsc,
     },
     thread,
@@ -45,8 +44,6 @@ pub struct Settings {
     pub dump_input: Option<Vec<u8>>,
     /// Logs the commands in place of running them.
     pub is_dry_run: bool,
-    /// Once set, running tests are ended and no more begin.
-    pub is_interrupted: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -158,9 +155,8 @@ pub fn run<'a>(
         for sender in vec![sender; settings.jobs.clamp(1, tests.len().max(1))] {
             scope.spawn(move || {
                 let claim = || {
-                    Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| {
-                        index < tests.len() && !settings.is_interrupted.load(Ordering::Relaxed)
-                    })
+                    Some(next.fetch_add(1, Ordering::Relaxed))
+                        .filter(|&index| index < tests.len() && !base::ending::is_interrupted())
                 };
                 std::iter::from_fn(claim)
                     .try_for_each(|index| sender.send((index, run_one(&tests[index], index, settings))).ok())

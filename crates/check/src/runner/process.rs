@@ -12,10 +12,7 @@ use std::{
     os::{fd::OwnedFd, unix::process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command},
-    sync::{
-        atomic::Ordering,
-        mpsc::{self, RecvTimeoutError},
-    },
+    sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::{Duration, Instant},
 };
@@ -110,13 +107,12 @@ impl<'a> Sandbox<'a> {
     /// Waits for the children, and ends their group once they are done or the time is up.
     fn outlasts_limit(&self, children: &[Child]) -> Result<bool> {
         let Some(group) = children.first().map(Pid::from_child) else { return Ok(false) };
-        let (start, limit, is_interrupted) =
-            (self.start, self.settings.time_limit, self.settings.is_interrupted.clone());
+        let (start, limit) = (self.start, self.settings.time_limit);
         let (ended, watch) = mpsc::channel::<()>();
         let watchdog = thread::spawn(move || {
             let mut has_timed_out = false;
             while !has_timed_out
-                && !is_interrupted.load(Ordering::Relaxed)
+                && !base::ending::is_interrupted()
                 && watch.recv_timeout(WATCH_PERIOD) == Err(RecvTimeoutError::Timeout)
             {
                 has_timed_out = start.elapsed() >= limit;
