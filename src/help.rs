@@ -44,7 +44,7 @@ pub fn usage(tool: &Tool) -> Text {
     text
 }
 
-fn synopsis(option: &Opt) -> String {
+pub fn synopsis(option: &Opt) -> String {
     let spellings = option.spellings.replace(' ', ", ");
     match (option.value, option.longs().next().is_some()) {
         (Value::None, _) => spellings,

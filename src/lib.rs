@@ -5,12 +5,14 @@
 //! assert_eq!(status, std::process::ExitCode::SUCCESS);
 //! ```
 
+mod completions;
 #[cfg(feature = "diff")]
 mod diff;
 mod help;
 mod link_tools;
 #[cfg(feature = "linker")]
 mod linker;
+mod man_pages;
 #[cfg(feature = "objdump")]
 mod objdump;
 mod options;
@@ -35,7 +37,7 @@ const FAMILIES: &[&[Tool]] = &[
     testing::TOOLS,
     #[cfg(feature = "linker")]
     linker::TOOLS,
-    &[link_tools::TOOL],
+    &[link_tools::TOOL, man_pages::TOOL, completions::TOOL],
 ];
 
 fn tools() -> impl Iterator<Item = &'static Tool> {
