@@ -2,7 +2,8 @@
 
 use base::{Context, Endian, Reader, Result, bail};
 
-const MAGIC: u16 = 0xdee2;
+pub const MAGIC: u16 = 0xdee2;
+const HEADER_SIZE: usize = 28;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SFrame<'a> {
@@ -15,35 +16,70 @@ pub struct SFrame<'a> {
     pub fixed_return_address: i8,
     pub function_count: u32,
     pub row_count: u32,
-    functions: Reader<'a>,
-    rows: Reader<'a>,
+    pub endian: Endian,
+    pub rows_size: u32,
+    /// Both count from the end of the auxiliary header.
+    pub functions_offset: u32,
+    pub rows_offset: u32,
+    pub auxiliary_size: u8,
+    /// What follows the fixed header.
+    body: &'a [u8],
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Function {
-    /// From the section's address.
+    /// Where this record is in the section.
+    pub offset: usize,
+    /// From the section's address, or from this record's if a flag says so.
     pub start: i32,
     pub size: u32,
-    first_row: u32,
+    pub first_row: u32,
     pub row_count: u32,
-    info: u8,
+    pub info: u8,
+    /// The size of the code that repeats.
+    pub block_size: u8,
+    pub padding: u16,
 }
 
-/// Offsets are from the canonical frame address, which is `cfa_offset` from the stack or frame pointer.
 #[derive(Clone, Copy, Debug)]
-pub struct Row {
+pub struct Row<'a> {
     pub start: u32,
-    pub uses_stack_pointer: bool,
-    pub cfa_offset: i64,
-    pub return_address: Option<i64>,
-    pub frame_pointer: Option<i64>,
-    pub is_signed: bool,
+    info: u8,
+    offsets: Reader<'a>,
+}
+
+impl Row<'_> {
+    /// Otherwise the canonical frame address counts from the frame pointer.
+    pub fn uses_stack_pointer(&self) -> bool {
+        self.info & 1 != 0
+    }
+
+    pub fn is_signed(&self) -> bool {
+        self.info >> 7 != 0
+    }
+
+    /// Each offset has `1 << offset_size()` bytes.
+    pub fn offset_size(&self) -> u8 {
+        self.info >> 5 & 3
+    }
+
+    /// That of the canonical frame address; then from there, those of the return address, unless it is
+    /// fixed, and of the frame pointer.
+    pub fn offsets(&self) -> impl Iterator<Item = i64> {
+        let (mut reader, size) = (self.offsets, 1 << self.offset_size());
+        std::iter::from_fn(move || Some((reader.uint(size)? as i64) << (64 - 8 * size) >> (64 - 8 * size)))
+    }
 }
 
 impl Function {
     /// Whether the rows repeat, as in a PLT.
     pub fn repeats(&self) -> bool {
         self.info & 0x10 != 0
+    }
+
+    /// Each row's start has `1 << address_size()` bytes.
+    pub fn address_size(&self) -> u8 {
+        self.info & 15
     }
 
     pub fn uses_key_b(&self) -> bool {
@@ -62,62 +98,62 @@ impl<'a> SFrame<'a> {
         else {
             bail!("it has no SFrame header of version 1 or 2");
         };
-        let [function_count, row_count, _, functions, rows] =
-            [(); 5].map(|()| reader.u32().unwrap_or(u32::MAX));
-        let at = |offset: u32| {
-            Reader::at(reader.rest(), u64::from(more) + u64::from(offset), reader.endian)
-                .context("the SFrame header is corrupt")
-        };
-        let (fixed_frame_pointer, fixed_return_address) = (frame_pointer as i8, return_address as i8);
+        let mut word = || reader.u32().context("the SFrame header is cut short");
         Ok(Self {
             version,
             flags,
             abi,
-            fixed_frame_pointer,
-            fixed_return_address,
-            function_count,
-            row_count,
-            functions: at(functions)?,
-            rows: at(rows)?,
+            fixed_frame_pointer: frame_pointer as i8,
+            fixed_return_address: return_address as i8,
+            auxiliary_size: more,
+            function_count: word()?,
+            row_count: word()?,
+            rows_size: word()?,
+            functions_offset: word()?,
+            rows_offset: word()?,
+            endian: reader.endian,
+            body: reader.rest(),
         })
+    }
+
+    pub fn auxiliary_header(&self) -> Option<&'a [u8]> {
+        self.body.get(..self.auxiliary_size.into())
+    }
+
+    fn reader_at(&self, offset: u64) -> Option<Reader<'a>> {
+        Reader::at(self.body, u64::from(self.auxiliary_size) + offset, self.endian)
+    }
+
+    /// Whether the functions and the rows begin inside the section.
+    pub fn has_tables(&self) -> bool {
+        self.reader_at(self.functions_offset.max(self.rows_offset).into()).is_some()
     }
 
     /// Fewer than claimed if the section is cut short; likewise for rows.
     pub fn functions(&self) -> impl Iterator<Item = Function> {
-        let (mut reader, padding) = (self.functions, if self.version == 1 { 0 } else { 3 });
+        let mut reader = self.reader_at(self.functions_offset.into());
         (0..self.function_count).map_while(move |_| {
-            let function = Function {
+            let reader = reader.as_mut()?;
+            Some(Function {
+                offset: HEADER_SIZE + reader.position(),
                 start: reader.i32()?,
                 size: reader.u32()?,
                 first_row: reader.u32()?,
                 row_count: reader.u32()?,
                 info: reader.u8()?,
-            };
-            reader.bytes(padding).map(|_| function)
+                block_size: if self.version == 1 { 0 } else { reader.u8()? },
+                padding: if self.version == 1 { 0 } else { reader.u16()? },
+            })
         })
     }
 
-    pub fn rows(&self, function: Function) -> impl Iterator<Item = Row> {
-        let mut reader = Reader::new(
-            self.rows.rest().get(function.first_row as usize..).unwrap_or_default(),
-            self.rows.endian,
-        );
+    pub fn rows(&self, function: Function) -> impl Iterator<Item = Row<'a>> {
+        let mut reader = self.reader_at(u64::from(self.rows_offset) + u64::from(function.first_row));
         (0..function.row_count).map_while(move |_| {
-            let (start, info) = (reader.uint(1 << (function.info & 3))? as u32, reader.u8()?);
-            let size = 1 << (info >> 5 & 3);
-            let mut offsets = reader.take(u64::from(info >> 1 & 15) * size)?;
-            let mut next =
-                || Some((offsets.uint(size as usize)? as i64) << (64 - 8 * size) >> (64 - 8 * size));
-            let cfa_offset = next().unwrap_or(0);
-            let return_address = if self.fixed_return_address == 0 { next() } else { None };
-            Some(Row {
-                start,
-                uses_stack_pointer: info & 1 != 0,
-                cfa_offset,
-                return_address,
-                frame_pointer: next(),
-                is_signed: info >> 7 != 0,
-            })
+            let reader = reader.as_mut()?;
+            let start = reader.uint(*[1, 2, 4].get(usize::from(function.address_size()))?)? as u32;
+            let info = reader.u8().filter(|info| info >> 5 & 3 != 3)?;
+            Some(Row { start, info, offsets: reader.take(u64::from(info >> 1 & 15) << (info >> 5 & 3))? })
         })
     }
 }

@@ -6,6 +6,9 @@ use debug::sframe::{Function, SFrame};
 /// `data` is the section, relocated.
 pub fn dump(name: &[u8], data: &[u8], address: u64, out: &mut Output<'_>) -> Result<()> {
     let sframe = SFrame::parse(data)?;
+    if !sframe.has_tables() {
+        bail!("the SFrame header is corrupt");
+    }
     facts!(out, "section": name, "version": sframe.version, "flags": sframe.flags);
     let flags: Vec<_> = crate::bit_names("SFRAME_F_FDE_SORTED|SFRAME_F_FRAME_POINTER", sframe.flags.into())
         .filter_map(|it| it.1)
@@ -69,14 +72,17 @@ fn function(
     };
     out.list("rows", |out| {
         for row in sframe.rows(function) {
-            let (start, base) = (if function.repeats() { 0 } else { address }.wrapping_add(row.start.into()), if row.uses_stack_pointer { "sp" } else { "fp" });
-            row!(out, "address": start, "cfa_base": base, "cfa_offset": row.cfa_offset, "frame_pointer": row.frame_pointer,
-                "return_address": row.return_address, "is_signed": row.is_signed);
+            let start = if function.repeats() { 0 } else { address }.wrapping_add(row.start.into());
+            let (base, mut offsets) = (if row.uses_stack_pointer() { "sp" } else { "fp" }, row.offsets());
+            let (cfa_offset, is_fixed) = (offsets.next().unwrap_or(0), sframe.fixed_return_address != 0);
+            let (return_address, frame_pointer) = (if is_fixed { None } else { offsets.next() }, offsets.next());
+            row!(out, "address": start, "cfa_base": base, "cfa_offset": cfa_offset, "frame_pointer": frame_pointer,
+                "return_address": return_address, "is_signed": row.is_signed());
             let column = out.spaces(4).hex_zero(start, 16).spaces(2).len();
-            relative(out, base, Some(row.cfa_offset), "");
-            relative(out.pad_since(column, 10), "c", row.frame_pointer, "u");
-            relative(out.pad_since(column, 20), "c", row.return_address, if sframe.fixed_return_address == 0 { "u" } else { "f" });
-            out.str(if row.is_signed { "[s]" } else { "" }).pad_since(column, 33).newline();
+            relative(out, base, Some(cfa_offset), "");
+            relative(out.pad_since(column, 10), "c", frame_pointer, "u");
+            relative(out.pad_since(column, 20), "c", return_address, if is_fixed { "f" } else { "u" });
+            out.str(if row.is_signed() { "[s]" } else { "" }).pad_since(column, 33).newline();
             out.checkpoint();
         }
     });

@@ -6,10 +6,12 @@ use crate::{
     printer::Printer,
 };
 use base::{Context, Endian, Reader, Result, Text, bail};
+use debug::{
+    dwarf::Contribution,
+    frames::{Cie, FrameSection, OMITTED},
+};
 use elf::*;
 use std::collections::HashMap;
-
-const OMITTED: u8 = 0xff;
 
 /// The bytes of a section, which an object file's relocations change as they are read.
 pub struct Relocated<'a> {
@@ -19,19 +21,11 @@ pub struct Relocated<'a> {
     symbols: Symbols<'a>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Common<'a> {
-    version: u8,
-    augmentation: &'a [u8],
-    factors: Factors,
-    return_register: u64,
-    pointer_encoding: u8,
-}
-
 struct Entry<'a> {
     offset: u64,
     length: u64,
-    common: Common<'a>,
+    /// The terminator has none, and is shown as a CIE of zeros.
+    cie: Option<Cie<'a>>,
     /// For an FDE: the offset of its CIE, its first address and its size.
     function: Option<(u64, u64, u64)>,
     instructions: Reader<'a>,
@@ -68,83 +62,59 @@ impl<'a> Relocated<'a> {
         Some(value.wrapping_add(if encoding & 0x10 != 0 { place } else { 0 }))
     }
 
-    fn common(&self, body: &mut Reader<'a>) -> Option<Common<'a>> {
-        let (version, augmentation) = (body.u8()?, body.c_string()?);
-        body.bytes(if version >= 4 { 2 } else { 0 })?;
-        let factors = Factors { code: body.uleb()?, data: body.sleb()? };
-        let return_register = if version == 1 { body.u8()?.into() } else { body.uleb()? };
-        let mut common = Common { version, augmentation, factors, return_register, pointer_encoding: 0 };
-        let Some(letters) = augmentation.strip_prefix(b"z") else {
-            return augmentation.is_empty().then_some(common);
-        };
-        let mut data = body.uleb().and_then(|length| body.take(length))?;
-        for letter in letters {
-            match letter {
-                b'L' => _ = data.u8()?,
-                b'P' => _ = data.u8().and_then(|encoding| self.pointer(&mut data, encoding, 0))?,
-                b'R' => common.pointer_encoding = data.u8()?,
-                b'S' | b'B' | b'G' => {}
-                _ => return None,
-            }
-        }
-        Some(common)
-    }
-
     fn entry(
         &self,
-        reader: &mut Reader<'a>,
-        address: u64,
-        commons: &mut HashMap<u64, Common<'a>>,
-    ) -> Option<Entry<'a>> {
-        let offset = reader.position() as u64;
-        let length = self
-            .uint(reader, 4)
-            .and_then(|short| if short == u32::MAX.into() { reader.u64() } else { Some(short) })?;
-        let mut body = reader.take(length)?;
+        section: &FrameSection<'a>,
+        offset: u64,
+        cies: &mut HashMap<u64, Cie<'a>>,
+    ) -> Option<(Entry<'a>, u64)> {
+        let record = section.record_at(offset)?;
+        let (length, end) = (record.contribution.length, record.contribution.end() as u64);
+        Contribution::read(&mut Reader::at(section.data, offset, section.encoding.endian)?)?.whole().ok()?;
+        let entry =
+            Entry { offset, length, cie: None, function: None, instructions: record.contribution.content };
         if length == 0 {
-            *reader = Reader::new(&[], Endian::Little);
-            return Some(Entry {
-                offset,
-                length,
-                common: Common::default(),
-                function: None,
-                instructions: body,
-            });
+            return Some((entry, u64::MAX));
         }
-        let (place, distance) = (body.position() as u64, self.uint(&mut body, 4)?);
-        if distance == 0 {
-            let common = self.common(&mut body)?;
-            commons.insert(offset, common);
-            return Some(Entry { offset, length, common, function: None, instructions: body });
-        }
-        let common = *commons.get(&place.checked_sub(distance)?)?;
-        let start = self.pointer(&mut body, common.pointer_encoding, address.wrapping_add(place + 4))?;
-        let size = self.pointer(&mut body, common.pointer_encoding, 0)?;
-        if !common.augmentation.is_empty() {
-            body.uleb().and_then(|length| body.bytes(length))?;
-        }
-        Some(Entry {
-            offset,
-            length,
-            common,
-            function: Some((place - distance, start, size)),
-            instructions: body,
-        })
+        let Some(cie_offset) = record.cie else {
+            let is_known = |cie: &Cie<'_>| match cie.augmentation {
+                [b'z', letters @ ..] => letters.iter().all(|letter| b"LPRSBG".contains(letter)),
+                letters => letters.is_empty(),
+            };
+            let cie = section.cie_at(offset).ok().filter(is_known)?;
+            cies.insert(offset, cie);
+            return Some((Entry { cie: Some(cie), instructions: cie.instructions, ..entry }, end));
+        };
+        let cie = *cies.get(&cie_offset)?;
+        let fde = section.fde(&record, &cie)?;
+        // Read again, since relocations may patch both.
+        let mut bounds = record.contribution.content;
+        let start = self.pointer(
+            &mut bounds,
+            cie.address_encoding,
+            section.address.wrapping_add(fde.start_offset as u64),
+        )?;
+        let function = Some((cie_offset, start, self.pointer(&mut bounds, cie.address_encoding, 0)?));
+        Some((Entry { cie: Some(cie), function, instructions: fde.instructions, ..entry }, end))
     }
 }
 
 impl Entry<'_> {
+    fn factors(&self) -> Factors {
+        self.cie.map(|cie| Factors { code: cie.code_alignment, data: cie.data_alignment }).unwrap_or_default()
+    }
+
     fn program<'p>(&'p self, source: &'p Relocated<'p>) -> Program<'p> {
         Program {
             source,
             reader: self.instructions,
-            factors: self.common.factors,
+            factors: self.factors(),
             location: self.function.map(|(_, start, _)| start),
         }
     }
 
     fn show(&self, p: &mut Printer<'_, '_>, source: &Relocated<'_>, address: u64) {
-        let (common, at) = (self.common, address.wrapping_add(self.offset));
+        let at = address.wrapping_add(self.offset);
         if p.is_json() {
             p.hex("Address", at);
             p.string("Kind", if self.function.is_some() { "FDE" } else { "CIE" });
@@ -176,11 +146,11 @@ impl Entry<'_> {
                         .str(")\n");
                 }
             } else {
-                p.number("version", common.version);
-                p.string("augmentation", common.augmentation);
-                p.number("code_alignment_factor", common.factors.code);
-                p.signed("data_alignment_factor", common.factors.data);
-                p.number("return_address_register", common.return_register);
+                p.number("version", self.cie.map_or(0, |cie| cie.version));
+                p.string("augmentation", self.cie.map(|cie| cie.augmentation).unwrap_or_default());
+                p.number("code_alignment_factor", self.factors().code);
+                p.signed("data_alignment_factor", self.factors().data);
+                p.number("return_address_register", self.cie.map_or(0, |cie| cie.return_register));
             }
             if !p.is_json() {
                 p.out.newline();
@@ -298,16 +268,16 @@ impl<'a> File<'a> {
             (source.relocations, source.symbols) = (entries.iter().collect(), symbols);
             source.relocations.sort_by_key(|relocation| relocation.offset);
         }
-        let (mut reader, mut commons, mut entries) =
-            (self.elf.encoding.reader(self.elf.section_data(section)?), HashMap::new(), Vec::new());
-        while !reader.is_empty() {
-            let offset = reader.position();
-            let entry = source
-                .entry(&mut reader, section.address, &mut commons)
-                .filter(|entry| entry.program(&source).is_valid());
-            entries.push(
-                entry.with_context(|| format!(".eh_frame: the entry at offset {offset:#x} is malformed"))?,
-            );
+        let (data, address) = (self.elf.section_data(section)?, section.address);
+        let frames = FrameSection { data, address, encoding: self.elf.encoding, is_eh: true };
+        let (mut offset, mut cies, mut entries) = (0, HashMap::new(), Vec::new());
+        while offset < data.len() as u64 {
+            let (entry, end) = source
+                .entry(&frames, offset, &mut cies)
+                .filter(|(entry, _)| entry.program(&source).is_valid())
+                .with_context(|| format!(".eh_frame: the entry at offset {offset:#x} is malformed"))?;
+            entries.push(entry);
+            offset = end;
         }
         p.json_list("Entries", |p| {
             p.indented(|p| {

@@ -1,4 +1,14 @@
 //! llvm-readobj's views of an ELF file. Each view is one walk that gives text or JSON.
+//!
+//! ```
+//! use elfwright_readobj::{Request, View, show};
+//!
+//! let request = Request { views: [View::FileHeader].into(), ..Request::default() };
+//! let mut out = base::Output::in_memory();
+//! show(&[&std::env::current_exe()?], &request, &mut out);
+//! assert!(out.into_text().to_string().contains("ElfHeader {"));
+//! # Ok::<(), base::Error>(())
+//! ```
 
 // Patterns name constants such as `SHT_GNU_verdef`, spelt as their specifications do.
 #![allow(non_upper_case_globals)]

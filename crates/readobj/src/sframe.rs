@@ -1,15 +1,14 @@
 //! SFrame, version 2.
 
 use crate::{View, file::File, printer::Printer};
-use base::{Context, Reader};
+use base::Context;
+use debug::sframe::{Function, MAGIC, Row, SFrame};
 use elf::*;
 use std::collections::HashMap;
 
-const MAGIC: u16 = 0xdee2;
 const FLAGS: [(&str, u64); 3] = [("FDESorted", 1), ("FramePointer", 2), ("FDEFuncStartPCRel", 4)];
 const STARTS_ARE_RELATIVE: u8 = 4;
 const AMD64: u8 = 3;
-const FUNCTION_SIZE: u64 = 20;
 
 fn choice(p: &mut Printer<'_, '_>, label: &str, names: &[&str], value: u8) {
     p.constant(label, names.get(usize::from(value)).copied().filter(|name| !name.is_empty()), value);
@@ -23,10 +22,7 @@ fn unused_unless(label: &str, is_used: bool) -> String {
 struct Frames<'a> {
     file: &'a File<'a>,
     section: &'a Section,
-    flags: u8,
-    abi: u8,
-    fixed_return_offset: i8,
-    rows: Option<Reader<'a>>,
+    sframe: SFrame<'a>,
     relocations: HashMap<u64, (Relocation, Vec<u8>)>,
 }
 
@@ -49,35 +45,27 @@ impl File<'_> {
     }
 
     fn sframe_section(&self, p: &mut Printer<'_, '_>, index: usize, data: &[u8]) -> Option<()> {
-        let mut reader = self.elf.encoding.reader(data);
-        let (MAGIC, [version @ 2, flags, abi, frame_offset, return_offset, extra_size]) =
-            (reader.u16()?, reader.array()?)
-        else {
-            return None;
-        };
-        let counts @ [count, _, _, functions_offset, rows_offset] =
-            [reader.u32()?, reader.u32()?, reader.u32()?, reader.u32()?, reader.u32()?];
-        let extra = reader.bytes(extra_size.into());
+        let sframe =
+            SFrame::parse(data).ok().filter(|it| it.version == 2 && it.endian == self.elf.encoding.endian)?;
+        let SFrame { version, flags, abi, .. } = sframe;
         p.object("Header", |p| {
             p.hex("Magic", MAGIC);
             p.named_hex("Version", "V2", version);
             p.flags("Flags", flags, FLAGS.into_iter().filter(|(_, flag)| u64::from(flags) & flag != 0));
             choice(p, "ABI", &["", "AArch64EndianBig", "AArch64EndianLittle", "AMD64EndianLittle"], abi);
-            p.signed(&unused_unless("CFA fixed FP offset", false), frame_offset as i8);
-            p.signed(&unused_unless("CFA fixed RA offset", abi == AMD64), return_offset as i8);
-            p.number("Auxiliary header length", extra_size);
-            let labels = [
-                "Num FDEs",
-                "Num FREs",
-                "FRE subsection length",
-                "FDE subsection offset",
-                "FRE subsection offset",
-            ];
-            labels.into_iter().zip(counts).for_each(|(label, value)| p.number(label, value));
-            extra.inspect(|extra| p.hex_numbers("Auxiliary header", extra.iter().copied()));
+            p.signed(&unused_unless("CFA fixed FP offset", false), sframe.fixed_frame_pointer);
+            p.signed(&unused_unless("CFA fixed RA offset", abi == AMD64), sframe.fixed_return_address);
+            p.number("Auxiliary header length", sframe.auxiliary_size);
+            p.number("Num FDEs", sframe.function_count);
+            p.number("Num FREs", sframe.row_count);
+            p.number("FRE subsection length", sframe.rows_size);
+            p.number("FDE subsection offset", sframe.functions_offset);
+            p.number("FRE subsection offset", sframe.rows_offset);
+            sframe
+                .auxiliary_header()
+                .inspect(|bytes| p.hex_numbers("Auxiliary header", bytes.iter().copied()));
         });
-        let at = |offset: u32| Reader::at(data, reader.position() as u64 + u64::from(offset), reader.endian);
-        let mut functions = extra.and(at(functions_offset))?.take(u64::from(count) * FUNCTION_SIZE)?;
+        sframe.auxiliary_header().filter(|_| sframe.functions().count() == sframe.function_count as usize)?;
         let mut relocations = HashMap::new();
         if let Some((entries, symbols)) =
             self.relocation_section_of(index).and_then(|section| p.or_warn(self.read_relocations(section)))
@@ -90,22 +78,11 @@ impl File<'_> {
                 );
             }
         }
-        let (section, fixed_return_offset) = (&self.elf.sections[index], return_offset as i8);
-        let frames = Frames {
-            file: self,
-            section,
-            flags,
-            abi,
-            fixed_return_offset,
-            rows: at(rows_offset),
-            relocations,
-        };
+        let frames = Frames { file: self, section: &self.elf.sections[index], sframe, relocations };
         let mut is_whole = true;
         p.list("Function Index", |p| {
-            for number in 0..count {
-                p.object(format!("FuncDescEntry [{number}]"), |p| {
-                    is_whole &= frames.function(p, &mut functions).is_some()
-                });
+            for (number, function) in sframe.functions().enumerate() {
+                p.object(format!("FuncDescEntry [{number}]"), |p| is_whole &= frames.function(p, function));
             }
         });
         is_whole.then_some(())
@@ -113,13 +90,11 @@ impl File<'_> {
 }
 
 impl Frames<'_> {
-    fn function(&self, p: &mut Printer<'_, '_>, reader: &mut Reader<'_>) -> Option<()> {
-        let (place, stored) = (reader.position() as u64, i64::from(reader.i32()?));
-        let (size, first_row, row_count, [info, block_size], padding) =
-            (reader.u32()?, reader.u32()?, reader.u32()?, reader.array()?, reader.u16()?);
-        let base =
-            self.section.address.wrapping_add(if self.flags & STARTS_ARE_RELATIVE != 0 { place } else { 0 });
-        let (mut start, is_masked) = (base.wrapping_add_signed(stored), info >> 4 & 1 != 0);
+    /// Tells whether all its rows are there.
+    fn function(&self, p: &mut Printer<'_, '_>, function: Function) -> bool {
+        let (place, stored) = (function.offset as u64, i64::from(function.start));
+        let origin = if self.sframe.flags & STARTS_ARE_RELATIVE != 0 { place } else { 0 };
+        let mut start = self.section.address.wrapping_add(origin).wrapping_add_signed(stored);
         match self.relocations.get(&place) {
             None => p.hex("PC", start),
             Some((relocation, name)) => p.object("PC", |p| {
@@ -132,60 +107,47 @@ impl Frames<'_> {
                 p.hex("Start Address", start);
             }),
         }
-        p.hex("Size", size);
-        p.hex("Start FRE Offset", first_row);
-        p.number("Num FREs", row_count);
+        p.hex("Size", function.size);
+        p.hex("Start FRE Offset", function.first_row);
+        p.number("Num FREs", function.row_count);
         p.object("Info", |p| {
-            choice(p, "FRE Type", &["Addr1", "Addr2", "Addr4"], info & 15);
-            choice(p, "FDE Type", &["PCInc", "PCMask"], is_masked.into());
-            if matches!(self.abi, 1 | 2) {
-                choice(p, "PAuth Key", &["A", "B"], info >> 5 & 1);
+            choice(p, "FRE Type", &["Addr1", "Addr2", "Addr4"], function.address_size());
+            choice(p, "FDE Type", &["PCInc", "PCMask"], function.repeats().into());
+            if matches!(self.sframe.abi, 1 | 2) {
+                choice(p, "PAuth Key", &["A", "B"], function.uses_key_b().into());
             }
-            p.hex("Raw", info);
+            p.hex("Raw", function.info);
         });
-        p.hex(&unused_unless("Repetitive block size", is_masked), block_size);
-        p.hex("Padding2", padding);
-        let (mut rows, mut outcome) =
-            (self.rows.and_then(|mut rows| rows.bytes(first_row.into()).map(|_| rows)), None);
+        p.hex(&unused_unless("Repetitive block size", function.repeats()), function.block_size);
+        p.hex("Padding2", function.padding);
+        let mut count = 0;
         p.list("FREs", |p| {
-            outcome = (0..row_count)
-                .try_for_each(|_| self.row(p, rows.as_mut()?, info & 15, if is_masked { 0 } else { start }))
+            for row in self.sframe.rows(function) {
+                self.row(p, row, if function.repeats() { 0 } else { start });
+                count += 1;
+            }
         });
-        outcome
+        count == function.row_count
     }
 
-    fn row(
-        &self,
-        p: &mut Printer<'_, '_>,
-        reader: &mut Reader<'_>,
-        address_type: u8,
-        start: u64,
-    ) -> Option<()> {
-        let (address, info) = (reader.uint(*[1, 2, 4].get(usize::from(address_type))?)?, reader.u8()?);
-        let read = |_| match info >> 5 & 3 {
-            0 => reader.i8().map(i32::from),
-            1 => reader.i16().map(i32::from),
-            2 => reader.i32(),
-            _ => None,
-        };
-        let mut offsets = (0..info >> 1 & 15).map(read).collect::<Option<Vec<_>>>()?.into_iter();
+    fn row(&self, p: &mut Printer<'_, '_>, row: Row<'_>, start: u64) {
+        let mut offsets = row.offsets().peekable();
         p.object("Frame Row Entry", |p| {
-            p.hex("Start Address", start.wrapping_add(address));
-            p.boolean("Return Address Signed", info >> 7 != 0);
-            choice(p, "Offset Size", &["B1", "B2", "B4"], info >> 5 & 3);
-            choice(p, "Base Register", &["FP", "SP"], info & 1);
+            p.hex("Start Address", start.wrapping_add(row.start.into()));
+            p.boolean("Return Address Signed", row.is_signed());
+            choice(p, "Offset Size", &["B1", "B2", "B4"], row.offset_size());
+            choice(p, "Base Register", &["FP", "SP"], row.uses_stack_pointer().into());
             for label in ["CFA Offset", "RA Offset", "FP Offset"] {
-                let offset = if label == "RA Offset" && self.abi == AMD64 {
-                    Some(self.fixed_return_offset.into())
+                let offset = if label == "RA Offset" && self.sframe.abi == AMD64 {
+                    Some(self.sframe.fixed_return_address.into())
                 } else {
                     offsets.next()
                 };
                 offset.inspect(|&offset| p.signed(label, offset));
             }
-            if offsets.len() > 0 {
+            if offsets.peek().is_some() {
                 p.row("Extra Offsets", offsets, |p, offset| p.signed("", offset));
             }
         });
-        Some(())
     }
 }
