@@ -20,16 +20,6 @@ struct Mark<'a> {
 }
 
 /// Decodes the sections of one file.
-///
-/// ```no_run
-/// # fn example(elf: &elf::Elf<'_>) -> base::Result<()> {
-/// let mut text = base::Text::new();
-/// elfwright_disasm::Code::new(elf)?.list(1, 0x1000..0x1040, |line| {
-///     line.instruction.write(&mut text, |reference, text| _ = text.hex(reference.address));
-///     text.newline();
-/// })
-/// # }
-/// ```
 pub struct Code<'a> {
     elf: &'a Elf<'a>,
     pub(crate) setup: Setup,

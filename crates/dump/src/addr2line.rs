@@ -1,7 +1,7 @@
 //! addr2line: the source lines and functions of addresses.
 
 use base::{Context, Output, Result, Text, facts};
-use debug::{Lookup, Place, Source};
+use debug::{Lookup, Meetings, Place, Source};
 use demangle::Demangler;
 use elf::*;
 use std::collections::HashMap;
@@ -20,18 +20,13 @@ pub struct Style {
     pub demangle: Option<demangle::Options>,
 }
 
-/// How many names were settled before this one, and the name.
-type Settled<'l> = (usize, Option<&'l [u8]>);
-
 pub struct Translator<'l, 'a> {
     elf: &'a Elf<'a>,
     lookup: &'l Lookup<'a>,
     style: Style,
     /// Addresses are offsets in this section.
     section: Option<usize>,
-    /// What each function without a linkage name has been found to be called. GNU's addr2line asks the
-    /// symbol table only the first time that it meets one.
-    settled: HashMap<(usize, usize), Settled<'l>>,
+    meetings: Meetings<'l>,
     /// Addresses by name, read on first use.
     symbols: Option<HashMap<&'a [u8], u64>>,
     demangled: Option<HashMap<Vec<u8>, u64>>,
@@ -63,7 +58,7 @@ impl<'l, 'a> Translator<'l, 'a> {
             lookup,
             style,
             section: section.map(find).transpose()?,
-            settled: HashMap::new(),
+            meetings: Meetings::default(),
             symbols: None,
             demangled: None,
         })
@@ -123,20 +118,6 @@ impl<'l, 'a> Translator<'l, 'a> {
         }
     }
 
-    /// Replaces the function's name with the one to print.
-    fn settle(&mut self, place: &mut Place<'l>) {
-        let Some(function) = place.function.as_mut().filter(|function| !function.is_linkage_name) else {
-            return;
-        };
-        if let Some(&(_, name)) = self.settled.get(&function.id) {
-            (function.name, place.symbol) = (name, None);
-            place.source.file.take_if(|_| place.is_file_guessed);
-        } else {
-            let own = place.symbol.filter(|symbol| symbol.1 == function.start).map(|symbol| symbol.0);
-            self.settled.insert(function.id, (self.settled.len(), own.or(function.name)));
-        }
-    }
-
     pub fn answer(&mut self, questions: &[&[u8]], out: &mut Output<'_>) {
         for questions in questions.chunks(ROUND) {
             let addresses: Vec<_> = questions
@@ -152,8 +133,8 @@ impl<'l, 'a> Translator<'l, 'a> {
             });
             let mut answers = Vec::with_capacity(addresses.len());
             for (&address, mut place) in addresses.iter().zip(found.into_iter().flatten()) {
-                place.iter_mut().for_each(|place| self.settle(place));
-                answers.push((address, place, self.settled.len()));
+                place.iter_mut().for_each(|place| self.meetings.settle(place, |_| None));
+                answers.push((address, place, self.meetings.count()));
             }
             out.in_batches(answers.len(), BATCH, |rows, out| {
                 let mut demangler = self.style.demangle.map(Demangler::new);
@@ -200,11 +181,7 @@ impl<'l, 'a> Translator<'l, 'a> {
                 .filter(|_| self.style.inlines)
                 .flat_map(|function| self.lookup.calls(function))
             {
-                let name = self
-                    .settled
-                    .get(&call.caller.id)
-                    .filter(|it| it.0 < known)
-                    .map_or(call.caller.name, |it| it.1);
+                let name = self.meetings.name_after(known, &call.caller);
                 out.str(if pretty { " (inlined by) " } else { "" });
                 self.frame(
                     name,

@@ -1,7 +1,7 @@
 //! One unit's functions and variables, ready for searching.
 
 use crate::{DebugFile, dwarf::*};
-use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
+use std::{cmp::Reverse, collections::BinaryHeap, ops::Range, sync::OnceLock};
 
 /// Ranges that touch are joined, but only among the first few, which keeps the work linear.
 const JOINED: usize = 64;
@@ -21,6 +21,8 @@ pub struct Functions {
     pub all: Vec<Record>,
     /// Each address at which the innermost function changes, and that function.
     changes: Vec<(u64, Option<u32>)>,
+    /// The same, by function.
+    starts: OnceLock<Vec<(u32, u64)>>,
 }
 
 /// Calls `found` for each range of the entry with these attributes. `main` is the file with the skeleton.
@@ -79,11 +81,22 @@ impl Functions {
             });
             enclosing.push((entry.depth, index));
         });
-        Self { all, changes: innermost(extents) }
+        Self { all, changes: innermost(extents), starts: OnceLock::new() }
     }
 
     pub fn extents(&self) -> impl Iterator<Item = Range<u64>> {
         self.changes.windows(2).filter(|pair| pair[0].1.is_some()).map(|pair| pair[0].0..pair[1].0)
+    }
+
+    pub fn starts_of(&self, index: usize) -> impl Iterator<Item = u64> {
+        let starts = self.starts.get_or_init(|| {
+            let mut starts: Vec<_> =
+                self.changes.iter().filter_map(|&(at, index)| Some((index?, at))).collect();
+            starts.sort_unstable();
+            starts
+        });
+        let from = &starts[starts.partition_point(|start| (start.0 as usize) < index)..];
+        from.iter().take_while(move |start| start.0 as usize == index).map(|start| start.1)
     }
 
     pub fn at(&self, address: u64) -> Option<usize> {
@@ -149,7 +162,7 @@ mod tests {
             )
         };
         let extents: Vec<_> = (0..30).map(&mut extent).collect();
-        let functions = Functions { all: Vec::new(), changes: innermost(extents.clone()) };
+        let functions = Functions { changes: innermost(extents.clone()), ..Functions::default() };
         for address in 0..120 {
             let best = extents
                 .iter()

@@ -5,6 +5,7 @@
 
 mod functions;
 mod lines;
+mod meetings;
 mod names;
 mod split;
 mod symbols;
@@ -14,6 +15,7 @@ use base::spread;
 use elf::Elf;
 use functions::Functions;
 use lines::Lines;
+pub use meetings::Meetings;
 use split::Split;
 use std::{
     borrow::Cow,
@@ -84,15 +86,6 @@ struct LazyUnit<'a> {
 type UnitMap = Vec<(Range<u64>, usize, u64)>;
 
 /// Reads only what questions need, and may be asked from many threads.
-///
-/// ```no_run
-/// # use elfwright_debug::{Lookup, Storage};
-/// let (path, storage) = (std::path::Path::new("a.out"), Storage::default());
-/// let input = base::Input::open(path).unwrap();
-/// let elf = elf::Elf::parse(&input).unwrap();
-/// let lookup = Lookup::new(&elf, Some(path), &storage);
-/// let line = lookup.at_address(0x1140).map(|place| place.source.line);
-/// ```
 pub struct Lookup<'a> {
     elf: &'a Elf<'a>,
     /// `elf` itself, or its separate debug file.
@@ -339,6 +332,11 @@ impl<'a> Lookup<'a> {
             start: record.start,
             id: (unit, index),
         }
+    }
+
+    /// In order, each address from which `function` is the innermost one.
+    pub fn starts_of(&self, function: &Function<'_>) -> impl Iterator<Item = u64> {
+        self.functions(function.id.0).starts_of(function.id.1)
     }
 
     /// The calls through which `function` was inlined, from the innermost out.

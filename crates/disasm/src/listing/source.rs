@@ -3,7 +3,7 @@
 use super::{Region, plan::Position};
 use crate::{SourceOptions, request::File};
 use base::{Input, Output, Text, facts};
-use debug::{Lookup, Place, Storage};
+use debug::{Lookup, Meetings, Place, Storage};
 use demangle::Demangler;
 use std::{
     borrow::Cow,
@@ -27,19 +27,14 @@ pub struct Sources<'a> {
     extents: OnceLock<HashMap<usize, (usize, u64)>>,
 }
 
-/// A name and its address.
-type Symbol<'a> = (&'a [u8], u64);
-
 /// Remembers what was last printed, since only changes are shown.
 pub struct Tracker<'a, 'f> {
     sources: &'a Sources<'f>,
     function: Option<&'a [u8]>,
     /// The last place, and its section.
     last: Option<(usize, Place<'a>)>,
-    /// The functions without linkage names that this job has met, and the symbols that they keep.
-    met: HashMap<(usize, usize), Option<Symbol<'a>>>,
-    /// The addresses that earlier jobs have listed.
-    listed: std::ops::Range<u64>,
+    meetings: Meetings<'a>,
+    regions: &'a [Region<'a>],
     line: u32,
     discriminator: u32,
     files: HashMap<Vec<u8>, Option<SourceFile>>,
@@ -67,13 +62,13 @@ impl<'a> Sources<'a> {
     }
 
     /// The tracker as it would be after all that comes before `start`.
-    pub(super) fn resume(&self, regions: &[Region<'_>], start: Position) -> Tracker<'_, 'a> {
+    pub(super) fn resume<'t>(&'t self, regions: &'t [Region<'t>], start: Position) -> Tracker<'t, 'a> {
         let mut tracker = Tracker {
             sources: self,
             function: None,
             last: None,
-            met: HashMap::new(),
-            listed: 0..0,
+            meetings: Meetings::default(),
+            regions,
             line: u32::MAX,
             discriminator: 0,
             files: HashMap::new(),
@@ -87,15 +82,12 @@ impl<'a> Sources<'a> {
             }
         };
         let Some((region, end)) = earlier else { return tracker };
-        let first = region.blocks.first().map_or(end, |block| block.range.start);
-        let address = |offset: usize| self.lookup.address_of(region.index, offset as u64);
-        tracker.listed = address(first)..address(end);
         let last = region.data[..end].iter().rposition(|&byte| byte != 0).unwrap_or(0);
         let places = (last.saturating_sub(LOOK_BACK)..=last)
             .rev()
-            .filter_map(|offset| self.lookup.find(region.index, offset as u64));
-        for mut place in places {
-            tracker.settle(&mut place);
+            .filter_map(|offset| Some((offset, self.lookup.find(region.index, offset as u64)?)));
+        for (offset, mut place) in places {
+            tracker.settle(&mut place, region.index, offset);
             if tracker.function.is_none() {
                 tracker.last = Some((region.index, place));
                 (tracker.function, tracker.discriminator) = (place.name(), place.source.discriminator);
@@ -149,17 +141,21 @@ impl<'a> Sources<'a> {
 }
 
 impl<'a> Tracker<'a, '_> {
-    /// GNU gives a function without a linkage name the nearest symbol's name only when it first meets it.
-    fn settle(&mut self, place: &mut Place<'a>) {
-        let Some(function) = place.function.filter(|it| !it.is_linkage_name && it.name.is_some()) else {
-            return;
+    /// Other jobs list what comes before, so the place where a function was first met is looked up.
+    #[inline]
+    fn settle(&mut self, place: &mut Place<'a>, section: usize, offset: usize) {
+        let (lookup, regions) = (&self.sources.lookup, self.regions);
+        let listed_place = |address: u64| {
+            let origin = |region: &Region<'_>| lookup.address_of(region.index, 0);
+            let region = regions[..regions.partition_point(|region| origin(region) <= address)].last()?;
+            let offset = address.wrapping_sub(origin(region));
+            let listed = region.blocks.first()?.range.start as u64..region.blocks.last()?.range.end as u64;
+            listed.contains(&offset).then(|| lookup.find(region.index, offset))?
         };
-        let is_known = self.met.contains_key(&function.id) || self.listed.contains(&function.start);
-        let kept =
-            *self.met.entry(function.id).or_insert(place.symbol.filter(|symbol| symbol.1 == function.start));
-        if is_known {
-            place.symbol = kept;
-        }
+        self.meetings.settle(place, |function| {
+            let here = lookup.address_of(section, offset as u64);
+            lookup.starts_of(function).take_while(|&start| start < here).find_map(listed_place)
+        });
     }
 
     #[inline]
@@ -189,7 +185,7 @@ impl<'a> Tracker<'a, '_> {
         {
             place.symbol = last.symbol;
         }
-        self.settle(&mut place);
+        self.settle(&mut place, region.index, offset);
         self.last = Some((region.index, place));
         let (source, function) = (place.source, place.name().filter(|name| !name.is_empty()));
         facts!(out, "function": function, "source": source.file, "line": source.line);
