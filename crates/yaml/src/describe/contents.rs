@@ -7,9 +7,6 @@ use crate::{
 };
 use elf::*;
 
-/// Entries of version sections may overlap, so their number is not bounded by the section's size alone.
-const VERSION_LIMIT: usize = 1 << 16;
-
 impl<'a> Describer<'a> {
     pub fn content(self, yaml: &mut Emitter<'_, '_>, index: usize, section: Section) {
         let (planned, name) = (&self.plan.sections[index], &*self.labels.sections[index]);
@@ -62,7 +59,7 @@ impl<'a> Describer<'a> {
     }
 
     /// `Info`, if it is not what `count` entries imply.
-    fn info(self, yaml: &mut Emitter<'_, '_>, section: &Section, count: usize, is_stated: bool) {
+    pub fn info(self, yaml: &mut Emitter<'_, '_>, section: &Section, count: usize, is_stated: bool) {
         match section.kind {
             SHT_GROUP => self.symbol_reference(yaml, "Info", section, section.info),
             SHT_GNU_verdef | SHT_GNU_verneed if is_stated || section.info as usize != count => {
@@ -245,74 +242,6 @@ impl<'a> Describer<'a> {
         yaml.hex_list("BloomFilter", bloom.iter().map(|word| word.value));
         yaml.hex_list("HashBuckets", buckets.iter());
         yaml.hex_list("HashValues", hashes.iter());
-        Some(())
-    }
-
-    fn definitions(
-        self,
-        yaml: &mut Emitter<'_, '_>,
-        section: &Section,
-        data: &[u8],
-        states_info: bool,
-    ) -> Option<()> {
-        let (encoding, strings, mut budget) =
-            (self.elf.encoding, self.elf.strings(section.link).ok()?, VERSION_LIMIT);
-        let mut definitions = Vec::new();
-        for (offset, definition) in Verdef::chain(data, u64::MAX, encoding) {
-            let names = Verdef { count: u16::MAX, ..definition }
-                .names(data, offset, encoding)
-                .map(|(_, aux)| strings.get(aux.name));
-            let names: Vec<_> = names.collect::<Option<_>>()?;
-            budget = budget.checked_sub(names.len())?;
-            definitions.push((definition, names));
-        }
-        self.info(yaml, section, definitions.len(), states_info);
-        yaml.list("Entries", definitions, |yaml, (it, names)| {
-            let fields = [
-                ("Version", it.version.into(), 1),
-                ("Flags", it.flags.into(), 0),
-                ("VersionNdx", it.index.into(), 0),
-                ("Hash", it.hash, 0),
-                ("VDAux", it.aux, 20),
-            ];
-            fields
-                .into_iter()
-                .filter(|(_, value, default)| value != default)
-                .for_each(|(key, value, _)| yaml.dec(key, value));
-            yaml.list("Names", names, Emitter::bare_string);
-        });
-        Some(())
-    }
-
-    fn dependencies(
-        self,
-        yaml: &mut Emitter<'_, '_>,
-        section: &Section,
-        data: &[u8],
-        states_info: bool,
-    ) -> Option<()> {
-        let (encoding, strings, mut budget) =
-            (self.elf.encoding, self.elf.strings(section.link).ok()?, VERSION_LIMIT);
-        let mut dependencies = Vec::new();
-        for (offset, need) in Verneed::chain(data, u64::MAX, encoding) {
-            let versions = Verneed { count: u16::MAX, ..need }
-                .versions(data, offset, encoding)
-                .map(|(_, aux)| Some((strings.get(aux.name)?, aux)));
-            let versions: Vec<_> = versions.collect::<Option<_>>()?;
-            budget = budget.checked_sub(versions.len())?;
-            dependencies.push((need.version, strings.get(need.file)?, versions));
-        }
-        self.info(yaml, section, dependencies.len(), states_info);
-        yaml.list("Dependencies", dependencies, |yaml, (version, file, versions)| {
-            yaml.dec("Version", version);
-            yaml.string("File", file);
-            yaml.list("Entries", versions, |yaml, (name, aux)| {
-                yaml.string("Name", name);
-                yaml.dec("Hash", aux.hash);
-                yaml.dec("Flags", aux.flags);
-                yaml.dec("Other", aux.index);
-            });
-        });
         Some(())
     }
 

@@ -10,6 +10,7 @@ mod names;
 mod plan;
 mod sections;
 mod symbols;
+mod versions;
 
 use crate::{schema::HEADER_OVERRIDES, syntax::Emitter};
 use base::{Endian, Output, Result, bail};
