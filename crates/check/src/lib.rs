@@ -1,4 +1,15 @@
 //! Matching a tool's output against what a test expects, and running such tests.
+//!
+//! ```
+//! use base::Source;
+//! use elfwright_check::filecheck::{Checks, Options};
+//!
+//! let (options, text) = (Options::default(), b"CHECK: size [[#N:]]\nCHECK-NEXT: end [[#N+1]]");
+//! let checks = Checks::parse(Source { name: "checks", text }, &options)?;
+//! let (has_passed, _report) = checks.check(Source { name: "input", text: b"size 7\nend 8\n" })?;
+//! assert!(has_passed);
+//! # Ok::<(), base::Error>(())
+//! ```
 
 pub mod filecheck;
 pub mod regex;

@@ -1,6 +1,12 @@
 //! Views of ELF files, in the layout of GNU's tools.
 //!
 //! Each view prints into an [`base::Output`] and states the facts behind its text, so the same walk gives JSON.
+//!
+//! ```
+//! let mut out = base::Output::in_memory();
+//! elfwright_dump::strings::Request::default().file(b"data", b"\0\x01a word\0no\0", &mut out);
+//! assert_eq!(out.into_text().as_bytes(), b"a word\n");
+//! ```
 
 pub mod addr2line;
 pub mod ctf;
