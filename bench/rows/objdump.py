@@ -7,7 +7,11 @@ from row import Places, Row
 
 def rows(places: Places) -> Iterator[Row]:
     large = places.library("amd64", "libLLVM.so*")
+    small = places.library("amd64", "crt1.o")
     jobs = [
+        ("-d", "x86-64", small),
+        ("-d", "x86-64", places.library("amd64", "rg")),
+        ("-dr", "x86-64", places.library("amd64", "libstdc++.a")),
         ("-d", "AArch64", places.library("arm64", "libarm_compute.so*")),
         ("-d", "x86-64", large),
         ("-d", "Arm", places.library("armhf", "libstdc++.so*")),
@@ -17,4 +21,4 @@ def rows(places: Places) -> Iterator[Row]:
     ]
     for options, machine, file in jobs:
         peers = {"GNU": f"objdump {options} {file}", "LLVM": f"llvm-objdump {options.replace('disassemble', 'disassemble-symbols')} {file}"}
-        yield Row(f"`objdump {options}` {machine} {file.name}", f"objdump {options} {file}", peers, 10)
+        yield Row(f"`objdump {options}` {machine} {file.name}", f"objdump {options} {file}", peers, None if file == small else 10)

@@ -1,6 +1,7 @@
 """yaml2obj, obj2yaml, llvm-readobj, FileCheck and the test runner, beside LLVM's."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from row import Places, Row, same_status, shell
@@ -20,16 +21,16 @@ config.environment["PATH"] = os.environ["PATH"]
 """
 
 
-def write_suite() -> None:
-    Path("suite").mkdir()
-    Path("suite/lit.cfg").write_text(LIT_CONFIG)
-    for number in range(300):
-        Path(f"suite/{number}.test").write_text(TEST.format(number=number))
+def write_suite(count: int) -> None:
+    Path(f"suite{count}").mkdir()
+    Path(f"suite{count}/lit.cfg").write_text(LIT_CONFIG)
+    for number in range(count):
+        Path(f"suite{count}/{number}.test").write_text(TEST.format(number=number))
 
 
 def rows(places: Places) -> Iterator[Row]:
     Path("checks").write_text(CHECKS)
-    for file in [places.library("amd64", "crt1.o"), places.library("amd64", "libLLVM.so*")]:
+    for file in [places.library("amd64", name) for name in ("crt1.o", "libstdc++.so*", "libLLVM.so*")]:
 
         def row(tool: str, command: str, prepare: str = "true") -> Row:
             return Row(f"`{tool}` {file.name}", command, {"LLVM": command}, 2, prepare=shell(prepare))
@@ -38,4 +39,5 @@ def rows(places: Places) -> Iterator[Row]:
         yield row("yaml2obj", "yaml2obj --max-size=0 input.yaml", f"obj2yaml {file} > input.yaml")
         yield row("llvm-readobj --all", f"llvm-readobj --all {file}")
         yield row("FileCheck", "FileCheck checks --input-file dump", f"llvm-readobj --all --dyn-syms {file} > dump")
-    yield Row("`test` 300 tests", "test suite", {"lit": "lit suite"}, 5, same_status, prepare=write_suite)
+    for count in (3, 30, 300):
+        yield Row(f"`test` {count} tests", f"test suite{count}", {"lit": f"lit suite{count}"}, 5, same_status, prepare=partial(write_suite, count))
