@@ -63,20 +63,34 @@ impl<'a> View<'a> {
         self.relocations_of(index).any(|it| it.size != 0 && self.elf.section(it.link).is_some())
     }
 
-    /// Section `index` in hexadecimal, with its relocations applied if `relocates`.
-    pub fn hex_dump(&self, index: usize, relocates: bool, out: &mut Output<'_>) -> Result<()> {
-        let (elf, section) = (self.elf, &self.elf.sections[index]);
-        let Some(mut data) = self.begin_dump("Hex", section, out)? else { return Ok(()) };
-        if !relocates && self.has_relocations(index) {
-            out.str(" NOTE: This section has relocations against it, but these have NOT been applied to this dump.\n");
-        }
-        for table in self.relocations_of(index).filter(|_| relocates && elf.is_relocatable()) {
+    /// Applies an object file's relocations to `data`, the content of section `index`.
+    pub(super) fn relocate(
+        &self,
+        index: usize,
+        data: &mut Cow<'_, [u8]>,
+        out: &mut Output<'_>,
+    ) -> Result<()> {
+        let elf = self.elf;
+        for table in self.relocations_of(index).filter(|_| elf.is_relocatable()) {
             let symbols = elf.symbol_table(table.link as usize)?;
             if let Err(error) =
                 arch::relocate(elf, elf.relocations(table)?, &symbols, data.to_mut(), 0, |_| 0)
             {
-                out.warn(format_args!("{}: {error}", elf.describe(section)));
+                out.warn(format_args!("{}: {error}", elf.describe(&elf.sections[index])));
             }
+        }
+        Ok(())
+    }
+
+    /// Section `index` in hexadecimal, with its relocations applied if `relocates`.
+    pub fn hex_dump(&self, index: usize, relocates: bool, out: &mut Output<'_>) -> Result<()> {
+        let section = &self.elf.sections[index];
+        let Some(mut data) = self.begin_dump("Hex", section, out)? else { return Ok(()) };
+        if !relocates && self.has_relocations(index) {
+            out.str(" NOTE: This section has relocations against it, but these have NOT been applied to this dump.\n");
+        }
+        if relocates {
+            self.relocate(index, &mut data, out)?;
         }
         out.list("hex", |out| hex_lines(&data, section.address, out));
         out.newline();

@@ -75,10 +75,11 @@ impl View<'_> {
     /// The notes in section `index`.
     pub fn note_section(&self, index: usize, out: &mut Output<'_>) {
         let section = &self.elf.sections[index];
-        let data = self.elf.uncompressed(section).map_err(|error| out.error(error)).unwrap_or_default();
+        let mut data = self.elf.uncompressed(section).map_err(|error| out.error(error)).unwrap_or_default();
         if data.is_empty() {
             return;
         }
+        self.relocate(index, &mut data, out).unwrap_or_else(|error| out.warn(error));
         match self.linked_as {
             Some(path) => write!(out, "In linked file '{path}': "),
             None => _ = out.newline(),
