@@ -30,7 +30,7 @@ pub struct Decoder<'a> {
 enum Engine<'a> {
     X86(Box<x86::Decoder<'a>>),
     AArch64(u128),
-    Arm(arm::Features),
+    Arm(arm::Features, arm::recent::Recent),
     RiscV(riscv::Features),
     #[cfg(feature = "capstone")]
     Other(crate::other::Decoder),
@@ -43,7 +43,7 @@ impl<'a> Decoder<'a> {
         let engine = match &setup.machine {
             Machine::X86(bits) => Engine::X86(Box::new(x86::Decoder::new(setup, *bits, code))),
             Machine::AArch64 => Engine::AArch64(aarch64::features(setup.canonical)),
-            Machine::Arm(profile) => Engine::Arm(arm::Features::new(*profile, setup)),
+            Machine::Arm(profile) => Engine::Arm(arm::Features::new(*profile, setup), Default::default()),
             Machine::RiscV(isa) => Engine::RiscV(riscv::Features::new(isa, setup)),
             #[cfg(feature = "capstone")]
             Machine::Other(family, bits)
@@ -92,11 +92,12 @@ impl<'a> Decoder<'a> {
                 (out.length, out.unit) = (4, 4);
                 aarch64::decode(u32::from_le_bytes(*bytes.first_chunk()?), address, *features, out);
             }
-            (Engine::Arm(features), _) => {
+            (Engine::Arm(features, recent), _) => {
                 let (word, is_thumb) = (arm::fetch(bytes, mode, self.setup.code_order)?, mode == Mode::Thumb);
                 (out.length, out.unit) = (arm::length(word, mode), if is_thumb { 2 } else { 4 });
                 let blocks = self.state.arm.advance(offset, word, is_thumb, features);
-                arm::decode(word, is_thumb, address, blocks, features, out);
+                let key = arm::recent::key(word, is_thumb, blocks);
+                recent.recall(key, out, |out| arm::decode(word, is_thumb, address, blocks, features, out));
             }
             (Engine::RiscV(features), _) => {
                 let bytes = bytes.get(..riscv::length(bytes)?)?;
@@ -118,7 +119,7 @@ impl<'a> Decoder<'a> {
     ) -> Option<usize> {
         let bytes = self.code.get(range.clone())?;
         match (&self.engine, mode) {
-            (Engine::Arm(features), Mode::Code | Mode::Thumb) => {
+            (Engine::Arm(features, _), Mode::Code | Mode::Thumb) => {
                 let word = arm::fetch(bytes, mode, self.setup.code_order)?;
                 self.state.arm.advance(range.start, word, mode == Mode::Thumb, features);
                 Some(arm::length(word, mode))

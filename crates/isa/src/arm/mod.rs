@@ -3,6 +3,7 @@
 mod addresses;
 mod blocks;
 mod operands;
+pub mod recent;
 mod status;
 mod vectors;
 
