@@ -27,7 +27,8 @@ fn entries(count: usize) -> String {
 
 /// `%s` of bytes from a file, for lines that are printed with `write!`.
 fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
+    // Checking first is several times faster.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
 }
 
 /// The choice numbered `index` in a list with `|` between choices. An empty one counts as missing.

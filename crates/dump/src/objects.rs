@@ -123,7 +123,7 @@ pub fn each_member(
     let members: Vec<_> = archive.files().collect();
     // Jobs of about the same number of bytes, so that small members share one.
     let mut starts = vec![0];
-    let job_size = (archive.data.len() / 64).clamp(SMALLEST_PARALLEL / 2, 1 << 20);
+    let job_size = (archive.data.len() / 64).clamp(SMALLEST_PARALLEL / 2, 512 << 10);
     for (index, member) in members.iter().enumerate() {
         if member.header_offset - members[starts[starts.len() - 1]].header_offset >= job_size {
             starts.push(index);

@@ -74,6 +74,13 @@ impl Request {
         text
     }
 
+    fn width(&self, value: u64) -> usize {
+        match self.radix {
+            Radix::Decimal => value.checked_ilog10().unwrap_or(0) as usize + 1,
+            _ => self.number(value).len(),
+        }
+    }
+
     #[inline]
     fn append_right<'t>(&self, text: &'t mut Text, value: u64, width: usize) -> &'t mut Text {
         if self.radix == Radix::Decimal {
@@ -137,9 +144,9 @@ impl Request {
         let total = sizes.into_iter().fold(0, u64::wrapping_add);
         facts!(out, "text": sizes[0], "data": sizes[1], "bss": sizes[2], "total": total);
         let (width, separator) = if self.format == Format::Gnu { (10, b' ') } else { (7, b'\t') };
-        sizes.iter().for_each(|&size| _ = out.right(self.number(size), width).byte(separator));
+        sizes.iter().for_each(|&size| _ = self.append_right(out, size, width).byte(separator));
         match (self.format, self.radix) {
-            (Format::Gnu, _) => _ = out.right(self.number(total), width).byte(separator),
+            (Format::Gnu, _) => _ = self.append_right(out, total, width).byte(separator),
             (_, Radix::Octal) => write!(out, "{total:7o}\t{total:7x}\t"),
             _ => _ = out.dec_right(total, 7).byte(b'\t').hex_right(total, 7).byte(b'\t'),
         }
@@ -148,12 +155,13 @@ impl Request {
     fn sections(&self, object: &Object<'_>, elf: &Elf<'_>, common: u64, out: &mut Output<'_>) {
         let has_traits = |it: &Section| it.kind != SHT_NOBITS || it.flags != SHF_WRITE;
         let sections = linker_view::sections(elf).map(|(_, it)| it).filter(|it| has_traits(it));
-        let mut rows: Vec<_> = sections.map(|it| (elf.section_name(it), it.size, it.address)).collect();
+        let mut rows = Vec::with_capacity(elf.sections.len() + 1);
+        rows.extend(sections.map(|it| (elf.section_name(it), it.size, it.address)));
         rows.extend(self.counts_common.then_some((&b"*COM*"[..], common, 0)));
         let total = rows.iter().fold(0u64, |sum, row| sum.wrapping_add(row.1));
         let name_width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
-        let size_width = self.number(total).len().max(4);
-        let address_width = self.number(rows.iter().map(|row| row.2).max().unwrap_or(0)).len().max(4);
+        let size_width = self.width(total).max(4);
+        let address_width = self.width(rows.iter().map(|row| row.2).max().unwrap_or(0)).max(4);
         out.str(object.name()).str("  ");
         if object.member.is_some() {
             out.str(" (ex ").str(object.holder()).byte(b')');
@@ -176,6 +184,6 @@ impl Request {
             }
         });
         facts!(out, "total": total);
-        out.left("Total", name_width).right(self.number(total), 3 + size_width).str("\n\n\n");
+        self.append_right(out.left("Total", name_width), total, 3 + size_width).str("\n\n\n");
     }
 }

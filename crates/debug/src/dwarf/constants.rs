@@ -21,7 +21,7 @@ macro_rules! widened {
 }
 
 widened! { u64:
-    DW_TAG_entry_point DW_TAG_inlined_subroutine DW_TAG_subprogram DW_TAG_variable
+    DW_TAG_compile_unit DW_TAG_entry_point DW_TAG_inlined_subroutine DW_TAG_subprogram DW_TAG_variable
 }
 
 widened! { u32:

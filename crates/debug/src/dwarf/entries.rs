@@ -1,6 +1,6 @@
 //! The entries of a unit.
 
-use super::{Abbreviation, Abbreviations, Attribute, Format, Specification};
+use super::{Abbreviation, Abbreviations, Attribute, DW_TAG_compile_unit, Format, Specification};
 use base::Reader;
 
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +71,12 @@ impl<'u, 'a> Entries<'u, 'a> {
     ) {
         let (mut plans, mut steps) =
             (vec![None; (self.abbreviations.all.len() + 1).min(self.reader.rest().len())], Vec::new());
-        loop {
+        // Unoptimised code has most attributes of interest only in its unit's own entry.
+        let is_wanted_inside = |it: &Abbreviation| {
+            it.tag != DW_TAG_compile_unit && is_wanted(it, self.abbreviations.specifications(it))
+        };
+        let looks_inside = self.abbreviations.all.iter().any(is_wanted_inside);
+        while looks_inside || self.depth == 0 {
             let mut reader = self.reader;
             let Some(code) = reader.uleb() else { return };
             match plans.get(code as usize) {

@@ -128,12 +128,16 @@ impl Request {
         let share = |share: usize| -> Vec<_> {
             let indexes = (share * SHARE).max(1)..table.len().min((share + 1) * SHARE);
             let symbols = indexes.clone().zip(table.symbols.slice(indexes).iter());
-            symbols
-                .map(|(index, symbol)| Entry::new(&elf, &table, index, &symbol))
-                .filter(is_wanted)
-                .collect()
+            let mut entries = Vec::with_capacity(table.len().min(SHARE));
+            entries.extend(
+                symbols.map(|(index, symbol)| Entry::new(&elf, &table, index, &symbol)).filter(is_wanted),
+            );
+            entries
         };
-        let mut entries = base::spread(table.len().div_ceil(SHARE), object.member.is_none(), share).concat();
+        let mut entries = match table.len().div_ceil(SHARE) {
+            1 => share(0),
+            shares => base::spread(shares, object.member.is_none(), share).concat(),
+        };
         entries.extend(
             stubs
                 .iter()

@@ -20,7 +20,7 @@ fn word_at(name: &[u8], depth: usize) -> u64 {
 /// The indexes `0..count` in the order of their names, which hold no NUL. Equal names keep their order.
 pub fn by_name<'a>(count: usize, name: &(impl Fn(usize) -> &'a [u8] + Sync)) -> impl Iterator<Item = usize> {
     let mut keys: Vec<Key> = (0..count).map(|index| (0, index as u32)).collect();
-    sort(&mut keys, 0, base::cores(), name);
+    sort(&mut keys, 0, if count < SMALLEST_PARALLEL { 1 } else { base::cores() }, name);
     keys.into_iter().map(|(_, index)| index as usize)
 }
 
