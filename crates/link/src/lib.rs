@@ -1,5 +1,13 @@
 //! The linker: a list of passes over one [`Link`]. Sizes are settled first; then every core writes its own
 //! part of the output.
+//!
+//! ```
+//! use elfwright_link::{Mode, Operand, Options, link};
+//!
+//! let operands = vec![(Operand::File("missing.o".into()), Mode::default())];
+//! let outcome = link(Options { operands, is_shared: true, ..Options::default() }, &|_message| {});
+//! assert!(outcome.unwrap_err().to_string().contains("missing.o"));
+//! ```
 
 mod address;
 mod attributes;
