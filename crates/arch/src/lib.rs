@@ -11,6 +11,7 @@ mod data;
 pub mod linking;
 mod plt;
 pub mod references;
+pub mod relocated;
 mod symbols;
 
 pub use data::{DataField, Operation, Width, data_field, relocate};

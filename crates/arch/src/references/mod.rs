@@ -119,6 +119,8 @@ pub struct Found {
     pub veneers: Vec<Range<u64>>,
     /// Instructions that the linker moved into a veneer, at their first places.
     pub restored: Vec<(u64, [u8; 4])>,
+    /// The addresses that execution runs into from the byte before, outside functions and at their ends. Sorted, and they do not touch.
+    pub run_into: Vec<Range<u64>>,
 }
 
 /// Whether [`find`] knows the machine.

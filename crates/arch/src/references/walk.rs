@@ -294,6 +294,9 @@ impl<'a> Walk<'a> {
             let Some((length, flow)) = machine.step(self, at, &mut state) else { return };
             let next = at.saturating_add(length);
             self.mark(at..next);
+            if (self.function.is_empty() || next >= end) && !self.is_doubtful {
+                self.note_fall_through(at..next, matches!(flow, Flow::Next | Flow::Branch(_)));
+            }
             match flow {
                 Flow::Next => {}
                 Flow::Branch(target) => self.follow(target, &state),
@@ -324,6 +327,17 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Padding that nothing runs into, as after a call that never returns, leads nowhere itself.
+    fn note_fall_through(&mut self, instruction: Range<u64>, goes_on: bool) {
+        let is_padding = padding_length(self.program.machine, self.bytes_at(instruction.start)) > 0;
+        let range = instruction.start + 1..instruction.end + u64::from(goes_on);
+        match self.found.run_into.last_mut() {
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ if is_padding => {}
+            _ => self.found.run_into.push(range),
+        }
+    }
+
     /// Of two references to the same bytes, the one that fills a word of data is right.
     fn finish(mut self) -> Found {
         self.data.sort_unstable_by_key(|range| range.start);
@@ -337,6 +351,12 @@ impl<'a> Walk<'a> {
         references.dedup_by(|later, earlier| later.at < earlier.end());
         self.found.veneers.sort_unstable_by_key(|veneer| veneer.start);
         self.found.veneers.dedup();
+        self.found.run_into.sort_unstable_by_key(|range| range.start);
+        self.found.run_into.dedup_by(|later, earlier| {
+            let touches = later.start <= earlier.end;
+            earlier.end = if touches { earlier.end.max(later.end) } else { earlier.end };
+            touches
+        });
         self.found
     }
 }

@@ -100,7 +100,7 @@ pub(super) fn check(map: &Map) -> Checked {
         }
         holes[side].iter().for_each(|hole| check_hole(map, side, hole, &fills, &mut checked));
     }
-    check_gaps(map, &mut checked);
+    super::seams::check(map, &mut checked);
     checked
 }
 
@@ -256,77 +256,5 @@ fn check_hole(map: &Map, side: usize, hole: &Hole, used: &Both<[usize; 3]>, chec
             Some(_) => Kind::Unexplained,
         };
         (first < end).then(|| checked.one_sided(map, side, first..end, None, kind));
-    }
-}
-
-/// Where two things follow each other on both sides, only alignment may change the distance between them.
-fn check_gaps(map: &Map, checked: &mut Checked) {
-    let image = &map.images[0];
-    let pieces =
-        (0..image.pieces.len()).filter_map(|piece| Some(map.ranges([piece, map.partner(0, piece)?])));
-    let mut spans: Vec<Both<Range<u64>>> =
-        pieces.chain(map.runs[0].iter().map(|(&start, run)| [start..run.end, run.other.clone()])).collect();
-    spans.sort_by_key(|span| span[0].start);
-    for (index, before) in spans.iter().enumerate() {
-        let Some(first_area) = image.area_at(before[0].start) else { continue };
-        let Some(areas) =
-            map.areas[0][first_area].map(|second| [&image.areas[first_area], &map.images[1].areas[second]])
-        else {
-            continue;
-        };
-        let next = spans.get(index + 1).filter(|next| next[0].start < areas[0].range.end);
-        let gaps =
-            [0, 1].map(|side| before[side].end..next.map_or(areas[side].range.end, |next| next[side].start));
-        let is_empty_gap = |side: usize| {
-            let (image, gap) = (&map.images[side], &gaps[side]);
-            let is_free = image.piece_after(gap.start - 1) == image.piece_after(gap.end.wrapping_sub(1))
-                && map.runs[side].range(gap.clone()).next().is_none();
-            is_free
-                && areas[side].range.contains(&before[side].start)
-                && gap.end <= areas[side].range.end
-                && image.is_padding(gap.clone())
-        };
-        let lengths = gaps.each_ref().map(|gap| gap.end.wrapping_sub(gap.start));
-        if lengths == [0, 0] || gaps[1].start > gaps[1].end || areas[0].role == Role::Got {
-            continue;
-        }
-        let shift = gaps[1].end.wrapping_sub(gaps[0].end);
-        let section_align = areas[0].header.align.max(16);
-        // Read-only inputs that merging has emptied still align what follows them.
-        let align = if next.is_some() && shift != 0 && areas[0].has(elf::SHF_WRITE) {
-            section_align.min(1 << shift.trailing_zeros())
-        } else {
-            section_align
-        };
-        let may_hide_veneers = areas[0].is_code() && !matches!(image.machine, elf::EM_X86_64 | elf::EM_386);
-        let may_be_other_copy =
-            image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);
-        let is_refilled = lengths[0] == lengths[1]
-            && !may_be_other_copy
-            && image.bytes_of(&gaps[0]) != map.images[1].bytes_of(&gaps[1]);
-        if (is_refilled || lengths[0].abs_diff(lengths[1]) >= align && !may_hide_veneers)
-            && (0..2).all(is_empty_gap)
-        {
-            let follows_piece = image.piece_at(before[0].start).is_some();
-            let kind = if follows_piece || areas[0].is_code() { Kind::Padding } else { Kind::Data };
-            let ranges = [0, 1].map(|side| {
-                if follows_piece && !gaps[side].is_empty() {
-                    gaps[side].clone()
-                } else {
-                    before[side].start..gaps[side].end
-                }
-            });
-            let bytes = if is_refilled { 2 * lengths[0] } else { lengths[0].abs_diff(lengths[1]) }
-                .min(checked.ledger[Class::Derived]);
-            let bytes = if areas[0].bytes.is_empty() { 0 } else { bytes };
-            checked.ledger[Class::Derived] -= bytes;
-            checked.changes.push(Change {
-                ranges,
-                pieces: [None; 2],
-                bytes: bytes as usize,
-                kind,
-                is_dependent: false,
-            });
-        }
     }
 }

@@ -261,6 +261,12 @@ impl Map {
         })
     }
 
+    /// The map may have paired a string with its twin from another object.
+    pub fn are_equal_strings(&self, addresses: Both<u64>) -> bool {
+        let [first, second] = [0, 1].map(|side| self.images[side].string_at(addresses[side]));
+        first.is_some_and(|text| text.len() > 3) && first == second
+    }
+
     pub fn references(&self, indexes: Both<usize>) -> Both<&Reference> {
         [0, 1].map(|side| &self.images[side].references[indexes[side]])
     }

@@ -14,6 +14,7 @@ mod map;
 mod order;
 mod pairing;
 mod regions;
+mod seams;
 mod tables;
 mod views;
 mod weak;

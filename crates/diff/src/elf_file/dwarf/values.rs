@@ -255,7 +255,7 @@ impl<'a> Walker<'_, 'a> {
                 (Operands::Address(a), Operands::Address(b)) => {
                     self.are_same_address([a, b], format.address_size.into())
                         || self.judged.map.corresponds_in_code([a, b])
-                        || self.are_equal_strings([a, b])
+                        || self.judged.map.are_equal_strings([a, b])
                 }
                 (Operands::Global(a, into_a), Operands::Global(b, into_b)) => {
                     into_a == into_b && self.are_same_entry([a, b])
@@ -272,12 +272,6 @@ impl<'a> Walker<'_, 'a> {
                 return false;
             }
         }
-    }
-
-    /// The map may have paired a string with its twin from another object.
-    fn are_equal_strings(&self, addresses: Both<u64>) -> bool {
-        let [first, second] = [0, 1].map(|side| self.judged.map.images[side].string_at(addresses[side]));
-        first.is_some_and(|text| text.len() > 3) && first == second
     }
 
     /// For offsets from the start of `.debug_info`.

@@ -19,6 +19,12 @@ impl Image {
         if elf.header.kind == ET_EXEC { self.addresses().start..self.addresses().end.min(mask) } else { 0..0 }
     }
 
+    /// Whether execution can run into each of these addresses from the byte before it.
+    pub fn runs_into(&self, addresses: Range<u64>) -> bool {
+        let before = &self.run_into[..self.run_into.partition_point(|range| range.start <= addresses.start)];
+        addresses.is_empty() || before.last().is_some_and(|range| addresses.end <= range.end)
+    }
+
     /// The address that code keeps in a register, to reach data from.
     pub(super) fn base(&self, elf: &Elf<'_>) -> Option<u64> {
         if self.machine == EM_RISCV {
@@ -136,6 +142,7 @@ pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[
         }
         references.append(&mut found.references);
         veneers.append(&mut found.veneers);
+        image.run_into.append(&mut found.run_into);
     }
     for reference in &mut references {
         match reference.kind {

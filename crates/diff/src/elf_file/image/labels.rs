@@ -18,14 +18,24 @@ impl Image {
             self.references[self.references_in(&range)]
                 .iter()
                 .find(|it| matches!(it.kind, Kind::Address | Kind::ThreadLocal))
-                .map(|it| it.target)
         };
+        let entry = self.without_mode(address);
+        let follows_veneer = || self.piece_at(entry.wrapping_sub(1)).is_some();
         let slot = match self.area(address)?.role {
-            Role::Plt => first_place(address & !1..address.saturating_add(16))?,
+            // An entry begins where nothing runs into it, and leads straight to the use of its slot.
+            Role::Plt if !self.runs_into(entry..entry + 1) || follows_veneer() => {
+                first_place(entry..entry + 16)
+                    .filter(|it| {
+                        self.runs_into(entry + 1..it.at + 1) || self.machine == elf::EM_ARM && it.shape == 0
+                    })?
+                    .target
+            }
             Role::Got => address,
             _ => return None,
         };
-        self.import_at(slot).map(Ok).or_else(|| first_place(slot..slot.saturating_add(1)).map(Err))
+        self.import_at(slot)
+            .map(Ok)
+            .or_else(|| first_place(slot..slot.saturating_add(1)).map(|it| Err(it.target)))
     }
 
     /// The symbol of the piece that holds `address`, or the last one before it among loose bytes.

@@ -80,6 +80,8 @@ pub(super) struct Image {
     pub target_pieces: Vec<u32>,
     /// The loose addresses that something refers to.
     pub cuts: Vec<u64>,
+    /// The addresses that execution runs into from the byte before, where no function's bounds say so.
+    run_into: Vec<Range<u64>>,
     pub unwind: unwind::Unwind,
     /// The places that a relocation fills in by name.
     pub imports: Vec<(u64, Blob)>,
@@ -111,6 +113,7 @@ impl Image {
             references: Vec::new(),
             target_pieces: Vec::new(),
             cuts: Vec::new(),
+            run_into: Vec::new(),
             imports: Vec::new(),
             unwind: unwind::Unwind::default(),
             thread_block: thread_segment

@@ -204,8 +204,7 @@ fn for_linker(
     };
     // An x86 instruction counts from its end, which is usually that of the field.
     let is_in_code = elf.sections.get(section).is_some_and(|section| section.has(SHF_EXECINSTR));
-    let counts_from_end =
-        is_in_code && matches!(image.machine, EM_386 | EM_X86_64) && matches!(relocation.kind, 2 | 4);
+    let counts_from_end = is_in_code && arch::relocated::counts_from_end(image.machine, relocation.kind);
     Reference::new(
         at,
         size,

@@ -61,7 +61,7 @@ const UNIQUE: &[Step] = &[
 ];
 const BY_CONTENT: &[Step] =
     &[|it| it.extend_runs(false), |it| it.accept_partial(), |it| it.match_holes(true)];
-const DOUBTFUL: &[Step] = &[|it| it.follow(true)];
+const DOUBTFUL: &[Step] = &[|it| it.follow_doubtful()];
 const UNLIKE: &[Step] = &[|it| it.accept_unlike()];
 const TWINS: &[Step] = &[
     |it| it.pair_twins(Likeness::TargetsAndSources),
@@ -118,6 +118,16 @@ impl Pairer<'_> {
 
     fn are_far_apart(&self) -> bool {
         self.changed >= MANY_CHANGES && self.changed >= self.made / 10
+    }
+
+    /// An object's data moves as a whole, so the anchors that share their shift with the most others go first.
+    fn follow_doubtful(&mut self) {
+        let shift = |anchor: &Anchor| anchor[1].wrapping_sub(anchor[0]);
+        let mut votes: HashMap<u64, usize> = HashMap::default();
+        let distinct: foldhash::HashSet<&Anchor> = self.doubtful.iter().collect();
+        distinct.into_iter().for_each(|anchor| *votes.entry(shift(anchor)).or_default() += 1);
+        self.doubtful.make_contiguous().sort_by_cached_key(|anchor| std::cmp::Reverse(votes[&shift(anchor)]));
+        self.follow(true);
     }
 
     fn follow(&mut self, with_doubtful: bool) {

@@ -1,0 +1,315 @@
+//! Checks linked bytes against the input section that they are said to come from.
+
+use super::{Copy, Inputs};
+use crate::elf_file::{
+    blame::Judged,
+    image::{Area, Image, Role},
+};
+use arch::{
+    references::{Kind, Reference},
+    relocated::{self, keeps_instruction, relaxed_opcode},
+};
+use elf::{Elf, Relocation, SymbolTable, *};
+use foldhash::HashMap;
+use std::ops::Range;
+
+/// How deep local functions and data are followed from a weak function.
+const DEPTH_LIMIT: usize = 16;
+/// How much of an unchanged function or variable is compared, to see that a reference leads to the right one.
+const SAMPLE: u64 = 256;
+
+/// One side's linked file, and what it may have been made from.
+#[derive(Clone, Copy)]
+pub(super) struct Linked<'a> {
+    pub judged: &'a Judged,
+    pub side: usize,
+    pub addresses: &'a HashMap<&'a [u8], u64>,
+    pub inputs: &'a Inputs<'a>,
+}
+
+impl Linked<'_> {
+    /// If the change with this index is `copy`, the changes that its object accounts for.
+    pub fn vouched_by(self, copy: &Copy, index: usize) -> Option<Vec<usize>> {
+        let elf = Elf::parse(&copy.object).ok()?;
+        let mut checker = Checker::new(self, &elf, vec![index])?;
+        checker.check(
+            copy.section,
+            copy.range.clone(),
+            self.judged.changes[index].ranges[self.side].clone(),
+            0,
+        )?;
+        Some(checker.vouched)
+    }
+
+    /// Whether what is at `target` begins as `copy` does.
+    fn resembles(self, copy: &Copy, target: u64) -> bool {
+        let Ok(elf) = Elf::parse(&copy.object) else { return false };
+        Checker::new(self, &elf, Vec::new())
+            .is_some_and(|mut checker| checker.check_sample(copy.section, copy.range.start, target))
+    }
+}
+
+struct Checker<'a> {
+    linked: Linked<'a>,
+    elf: &'a Elf<'a>,
+    symbols: SymbolTable<'a>,
+    /// The changes that were found in the object.
+    vouched: Vec<usize>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(linked: Linked<'a>, elf: &'a Elf<'a>, vouched: Vec<usize>) -> Option<Self> {
+        Some(Self { linked, elf, symbols: elf.symbols(SHT_SYMTAB).ok()?, vouched })
+    }
+
+    fn image(&self) -> &Image {
+        &self.linked.judged.map.images[self.linked.side]
+    }
+
+    /// Whether the linked bytes at `linked` are those of `section` from `source.start` on, relocated.
+    fn check(&mut self, section: usize, source: Range<u64>, linked: Range<u64>, depth: usize) -> Option<()> {
+        let (judged, elf) = (self.linked.judged, self.elf);
+        let image = &judged.map.images[self.linked.side];
+        let data = elf.section_data(elf.sections.get(section)?).ok()?;
+        let tables = elf
+            .relocation_sections()
+            .filter(|(_, table)| table.info as usize == section)
+            .filter_map(|(_, table)| elf.relocations(table).ok());
+
+        let mut relocations: Vec<_> = tables
+            .flat_map(|table| table.iter())
+            .filter(|it| source.contains(&it.offset) && !relocated::is_marker(image.machine, it.kind))
+            .collect();
+        relocations.sort_by_key(|relocation| relocation.offset);
+        relocations.dedup_by_key(|relocation| relocation.offset);
+        // On RISC-V the low part of an address names the instruction with the high part, which names the target.
+        for index in (0..relocations.len()).filter(|_| image.is_elastic()) {
+            let label = self
+                .symbols
+                .get(relocations[index].symbol as usize)
+                .filter(|_| relocated::names_high_part(image.machine, relocations[index].kind));
+            if let Some(high) =
+                label.and_then(|label| relocations.binary_search_by_key(&label.value, |it| it.offset).ok())
+            {
+                relocations[index] = Relocation {
+                    symbol: relocations[high].symbol,
+                    addend: relocations[high].addend,
+                    ..relocations[index]
+                };
+            }
+        }
+        let mut relocations = relocations.into_iter().peekable();
+        let (mut from, mut at) = (source.start, linked.start);
+        while at < linked.end && !data.is_empty() {
+            let here = &image.references[image.references_in(&(at..at + 1))];
+            let (original, found) = (data.get(from as usize..)?, image.bytes_from(at));
+            if let Some(relocation) = relocations.next_if(|relocation| relocation.offset <= from) {
+                let (used, made) = self.check_field(relocation, [original, found], here, depth)?;
+                (from, at) = (from + used, at + made);
+            } else if original.first() == found.first() {
+                (from, at) = (from + 1, at + 1);
+            } else if let Some(length) = relocations
+                .peek()
+                .and_then(|next| relaxed_opcode(image.machine, next.offset - from, original, found))
+            {
+                (from, at) = (from + length, at + length);
+            } else if let Some(length) = Some(arch::references::padding_length(image.machine, original))
+                .filter(|&length| length > 0 && image.is_elastic())
+            {
+                from += length as u64;
+            } else {
+                // A word of data that only the linked file knows to be no address.
+                return image.is_padding(at..linked.end).then_some(()).filter(|()| depth > 0);
+            }
+        }
+        (depth > 0 || from == source.end || data.is_empty()).then_some(())
+    }
+
+    /// Returns how many bytes the field takes in the object and in the linked file.
+    fn check_field(
+        &mut self,
+        relocation: Relocation,
+        [original, found]: [&[u8]; 2],
+        here: &[Reference],
+        depth: usize,
+    ) -> Option<(u64, u64)> {
+        let machine = self.image().machine;
+        let width = arch::data_field(machine, relocation.kind).and_then(|field| {
+            if let arch::Width::Bytes(size) = field.width { Some(u64::from(size)) } else { None }
+        });
+        let is_pair = relocated::is_call_pair(machine, relocation.kind);
+        let [word, linked] = [original, found].map(|bytes| {
+            u32::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)))
+        });
+        let Some(reference) = here.last() else {
+            // The linker has put a number here, or resolved a branch within the function.
+            let is_kept = width.is_some() || keeps_instruction(machine, relocation.kind, word, linked);
+            return is_kept.then_some((width.unwrap_or(4), width.unwrap_or(4)));
+        };
+        let is_high_part = machine == EM_RISCV
+            && original.first().is_some_and(|byte| matches!(byte & 0x7f, 0x17 | 0x37))
+            && !is_pair
+            && width.is_none();
+        if is_high_part && !matches!(reference.kind, Kind::Optional | Kind::Page) {
+            return Some((4, 0));
+        }
+        let made = if reference.size == 0 { 0 } else { u64::from(reference.size) };
+        // RISC-V's shapes stand for all the forms that relaxation chooses from.
+        let is_kept = match (machine, word & 0x7f) {
+            _ if width.is_some() => true,
+            (EM_RISCV, _) if is_pair => original.get(4..6).is_some_and(|jump| {
+                reference.shape == 0x6f | u32::from(u16::from_le_bytes([jump[0], jump[1]])) & 0xf80
+            }),
+            (EM_RISCV, 0x17 | 0x37 | 0x6f) => reference.size == 0 || (word ^ reference.shape) & 0xfff == 0,
+            (EM_RISCV, 0x63) => word & 0x01ff_f07f == reference.shape,
+            (EM_RISCV, _) if word & 0xe003 == 0xa001 => reference.shape == 0x6f,
+            (EM_RISCV, _) if word & 3 != 3 => word & 0xe383 == reference.shape,
+            (EM_RISCV, _) => {
+                let from_global_pointer = word & !(31 << 15) | 3 << 15;
+                [word, from_global_pointer]
+                    .into_iter()
+                    .any(|word| keeps_instruction(machine, relocation.kind, word, linked))
+            }
+            (EM_AARCH64, _) if word & !0x3ff == 0xf940_0000 => (word ^ reference.shape) & 0x3ff == 0,
+            (EM_AARCH64, _) if reference.kind != Kind::Branch => word == reference.shape,
+            _ => keeps_instruction(machine, relocation.kind, word, linked),
+        };
+        if !is_kept || !self.check_target(relocation, reference, original, depth) {
+            return None;
+        }
+        Some((if is_pair { 8 } else { made }, made))
+    }
+
+    fn check_target(
+        &mut self,
+        relocation: Relocation,
+        reference: &Reference,
+        original: &[u8],
+        depth: usize,
+    ) -> bool {
+        let (judged, at) = (self.linked.judged, reference.at);
+        let image = &judged.map.images[self.linked.side];
+        let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
+        let name = self.symbols.name(&symbol);
+        if reference.kind == Kind::Symbolic || image.import_at(at).is_some() {
+            return image.import_at(at).is_none_or(|import| import == name);
+        }
+        let Some(target) = image.place_of(reference) else { return true };
+        let target = match image.behind_indirection(target) {
+            Some(Ok(import)) => return import == name,
+            Some(Err(place)) => place,
+            None => target,
+        };
+        // x86 counts from the end of the instruction, and without an addend the field held one.
+        let slack = match (relocation.addend, image.machine) {
+            (None, _) if reference.kind == Kind::Branch => 1,
+            (None, _) => u64::MAX,
+            (_, EM_X86_64) => 8,
+            _ => 0,
+        };
+        let addend = relocation.addend.unwrap_or(0) as u64;
+        if symbol.binding() != STB_LOCAL {
+            let is_exact = |address: u64| {
+                if reference.kind == Kind::Branch {
+                    target & !1 == address & !1
+                } else {
+                    target.wrapping_sub(address.wrapping_add(addend)) <= slack
+                }
+            };
+            return self.linked.addresses.get(name).map_or_else(
+                || {
+                    // Without its name, the target must at least be nameless, and a function if it is called.
+                    let entry = image.without_mode(target);
+                    let is_whole =
+                        image.piece_at(entry).is_none_or(|piece| image.pieces[piece].range.start == entry);
+                    let fits = |area: &Area| match reference.kind {
+                        Kind::Branch => area.role == Role::Code && is_whole,
+                        _ => matches!(area.role, Role::Code | Role::Data) || name == b"_GLOBAL_OFFSET_TABLE_",
+                    };
+                    let is_as_defined = || {
+                        let copies = self.linked.inputs.definitions(name);
+                        let is_at_start = reference.kind == Kind::Branch
+                            || relocation.addend.is_some() && addend.wrapping_add(slack) <= slack;
+                        !is_at_start
+                            || depth > 0
+                            || copies.is_empty()
+                            || copies.iter().any(|copy| self.linked.resembles(copy, entry))
+                    };
+                    image.area(target).is_some_and(fits)
+                        && image.symbol_near(target).is_none_or(|other| other.size == 0)
+                        && is_as_defined()
+                },
+                |&address| is_exact(address) || name == b"_GLOBAL_OFFSET_TABLE_",
+            );
+        }
+        let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else { return true };
+        let (target, stored) = (
+            image.without_mode(target),
+            original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64,
+        );
+        let is_relative = image.area(at).is_some_and(|area| area.is_code())
+            && relocated::counts_from_end(image.machine, relocation.kind);
+        let into_symbol = match (relocation.addend, image.machine, relocation.kind) {
+            // The linked word is the symbol's address plus the addend, less the word's own address.
+            (None, EM_ARM, relocations::arm::R_ARM_REL32) => target
+                .wrapping_sub(image.word_at(at).unwrap_or(0).wrapping_sub(stored).wrapping_add(at) & !1)
+                as i32 as u64,
+            (None, EM_ARM, kind) if kind != relocations::arm::R_ARM_ABS32 => 0,
+            (None, ..) => stored,
+            _ => addend,
+        };
+        let is_thumb = image.machine == EM_ARM && symbol.kind() == STT_FUNC;
+        let offset = (symbol.value & !u64::from(is_thumb))
+            .wrapping_add(into_symbol)
+            .wrapping_add(if is_relative { 4 } else { 0 });
+        self.check_local(section as usize, offset, target, depth)
+    }
+
+    /// Whether `target` holds what the object has at `offset` in `section`: the whole of it if it is a change, else its start.
+    fn check_local(&mut self, section: usize, offset: u64, target: u64, depth: usize) -> bool {
+        let (judged, before) = (self.linked.judged, self.vouched.len());
+        let Some(size) =
+            self.elf.sections.get(section).map(|section| section.size).filter(|&size| offset < size)
+        else {
+            return true;
+        };
+        match judged.change_at(self.linked.side, target) {
+            Some(change) if self.vouched.contains(&change) || depth >= DEPTH_LIMIT => true,
+            Some(change) => {
+                let linked = judged.changes[change].ranges[self.linked.side].clone();
+                self.vouched.push(change);
+                if self
+                    .check(section, offset.wrapping_sub(target - linked.start)..size, linked, depth + 1)
+                    .is_none()
+                {
+                    self.vouched.truncate(before);
+                }
+                true
+            }
+            None => depth > 0 || self.check_sample(section, offset, target),
+        }
+    }
+
+    /// Whether what is at `target` begins as `section` does at `offset`.
+    fn check_sample(&mut self, section: usize, offset: u64, target: u64) -> bool {
+        let image = &self.linked.judged.map.images[self.linked.side];
+        let has_bytes = image.area(target).is_none_or(|area| !area.bytes.is_empty());
+        let Some(header) = self.elf.sections.get(section).filter(|header| has_bytes && offset < header.size)
+        else {
+            return true;
+        };
+        let length = match (image.string_at(target), image.piece_at(target)) {
+            (Some(text), _) => text.len() as u64 + 1,
+            (_, Some(piece)) => (image.pieces[piece].range.end - target).min(SAMPLE),
+            _ if header.has(SHF_MERGE) => header.entry_size,
+            _ => 4,
+        };
+        let linked = target..target.saturating_add(length.min(header.size - offset));
+        // What an x86 instruction stores after its field shifts the offset by that many bytes.
+        let shifts: &[u64] = if image.machine == EM_X86_64 { &[0, 1, 2, 4] } else { &[0] };
+        shifts.iter().any(|&shift| {
+            self.check(section, offset.saturating_add(shift)..header.size, linked.clone(), DEPTH_LIMIT)
+                .is_some()
+        })
+    }
+}

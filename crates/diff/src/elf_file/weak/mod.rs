@@ -1,0 +1,168 @@
+//! Proves that both versions of a weak function are copies from the linker's input objects.
+
+mod checker;
+
+use super::{blame::Judged, lockstep::whole};
+use crate::Both;
+use checker::Linked;
+use elf::*;
+use foldhash::{HashMap, HashSet};
+use formats::Blob;
+use rayon::prelude::*;
+use std::{ops::Range, sync::OnceLock};
+
+#[derive(Default)]
+pub(super) struct Proofs {
+    /// The changes to something that the inputs define weakly.
+    pub copies: HashSet<usize>,
+    /// The changes whose bytes on each side were found in the inputs.
+    pub proven: HashSet<usize>,
+    /// The object that each side's version of a proven change came from.
+    pub sources: HashMap<usize, Both<Blob>>,
+}
+
+/// A definition in an input object.
+struct Copy {
+    object: Blob,
+    section: usize,
+    range: Range<u64>,
+}
+
+/// One set of input objects.
+struct Inputs<'a> {
+    objects: &'a [Blob],
+    /// What the objects define but a stripped file does not name. Read when first wanted.
+    hidden: OnceLock<HashMap<Vec<u8>, Vec<Copy>>>,
+}
+
+impl Inputs<'_> {
+    fn definitions(&self, name: &[u8]) -> &[Copy] {
+        let read = || {
+            let mut hidden: HashMap<Vec<u8>, Vec<Copy>> = HashMap::default();
+            let is_hidden =
+                |name: &[u8], symbol: &Symbol, _| (symbol.visibility() == STV_HIDDEN).then(|| name.to_vec());
+            for (name, copy) in self.objects.iter().flat_map(|object| copies_in(object, is_hidden)) {
+                hidden.entry(name).or_default().push(copy);
+            }
+            hidden
+        };
+        self.hidden.get_or_init(read).get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Each side's set of objects must hold both versions: otherwise the sources changed, not the linker's choice.
+pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
+    let images = &judged.map.images;
+    let name = |index: usize| images[0].name_of(&images[0].pieces[judged.changes[index].pieces[0]?]);
+    // A function's cold part is checked along with the function.
+    let wanted: HashMap<&[u8], usize> = (0..judged.changes.len())
+        .filter(|&index| !judged.changes[index].is_one_sided())
+        .filter_map(|index| Some((name(index)?, index)))
+        .collect();
+    let mut proofs = Proofs::default();
+    let addresses = images.each_ref().map(|image| {
+        image
+            .symbols
+            .iter()
+            .map(|symbol| (&*symbol.name, symbol.address | u64::from(symbol.is_thumb)))
+            .collect::<HashMap<_, _>>()
+    });
+    for (number, objects) in input_sets.iter().enumerate() {
+        let inputs = Inputs { objects, hidden: OnceLock::new() };
+        let mut copies: HashMap<usize, Vec<Copy>> = HashMap::default();
+        objects
+            .par_iter()
+            .flat_map_iter(|object| {
+                copies_in(object, |name, _, is_replaceable| {
+                    is_replaceable.then(|| wanted.get(name).copied())?
+                })
+            })
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(index, copy)| copies.entry(index).or_default().push(copy));
+        let find = |side: usize, index: usize, copies: &[Copy]| {
+            let (image, start) = (&images[side], judged.changes[index].ranges[side].start);
+            let rules = image.unwind.entries.iter().filter(|entry| entry.function == Some(start));
+            let copied: Vec<&[u8]> = rules
+                .filter_map(|entry| {
+                    image
+                        .areas
+                        .iter()
+                        .find(|area| area.section == entry.section)?
+                        .bytes
+                        .get(entry.copied.clone())
+                })
+                .collect();
+            copies
+                .iter()
+                .filter(|copy| copied.iter().all(|bytes| memchr::memmem::find(&copy.object, bytes).is_some()))
+                .filter_map(|copy| {
+                    let linked = Linked { judged, side, addresses: &addresses[side], inputs: &inputs };
+                    Some((copy.object.clone(), linked.vouched_by(copy, index)?))
+                })
+                .take(2)
+                .collect::<Vec<_>>()
+        };
+        let found: Vec<_> = copies
+            .par_iter()
+            .filter_map(|(&index, copies)| {
+                let [firsts, seconds] = [0, 1].map(|side| find(side, index, copies));
+                let mut choices = firsts
+                    .iter()
+                    .flat_map(|first| seconds.iter().map(move |second| [first.clone(), second.clone()]));
+                let is_choice = |[first, second]: &Both<(Blob, Vec<usize>)>| {
+                    first.0.as_ptr() != second.0.as_ptr() || has_only_twin_strings(judged, index)
+                };
+                Some((index, choices.find(is_choice)?))
+            })
+            .collect();
+        let mut vouched: Both<HashSet<usize>> = Default::default();
+        for (index, [(first, in_first), (second, in_second)]) in found {
+            for &own in in_first.iter().chain(&in_second).chain([&index]) {
+                proofs.sources.insert(own, [first.clone(), second.clone()]);
+            }
+            vouched[0].extend(in_first);
+            vouched[1].extend(in_second);
+        }
+        let is_proven = |&index: &usize| {
+            (0..2).all(|side| judged.changes[index].ranges[side].is_empty() || vouched[side].contains(&index))
+                && (number == 0 || proofs.proven.contains(&index))
+        };
+        proofs.proven = vouched.iter().flatten().copied().filter(is_proven).collect();
+        proofs.copies.extend(copies.keys().filter(|index| proofs.proven.contains(index)));
+    }
+    proofs
+}
+
+/// Each object has its own copy of a string. Where one function's string now comes from another object, the map
+/// follows it, and a function that uses the first object's on both sides seems to have changed.
+fn has_only_twin_strings(judged: &Judged, index: usize) -> bool {
+    let map = &judged.map;
+    let are_twins =
+        |pair: Both<usize>| map.are_equal_strings(map.references(pair).map(|reference| reference.target));
+    let is_whole = |accepts: &dyn Fn(Both<usize>) -> bool| {
+        whole(&map.images, &judged.changes[index].ranges, accepts).is_some()
+    };
+    is_whole(&|pair| map.holds(pair) || are_twins(pair)) && !is_whole(&|pair| map.holds(pair))
+}
+
+/// The global definitions that `select` gives a key to. It learns whether another object's may replace each.
+fn copies_in<K>(object: &Blob, select: impl Fn(&[u8], &Symbol, bool) -> Option<K>) -> Vec<(K, Copy)> {
+    let Ok(elf) = Elf::parse(object) else { return Vec::new() };
+    let symbols = elf.symbols(SHT_SYMTAB).unwrap_or_default();
+    let copy = |(number, symbol): (usize, Symbol)| {
+        let section = symbols.section_of(number, &symbol).filter(|_| symbol.binding() != STB_LOCAL)?;
+        let is_replaceable = symbol.binding() != STB_GLOBAL || elf.section(section)?.has(SHF_GROUP);
+        let key = select(symbols.name(&symbol), &symbol, is_replaceable)?;
+        let start = arch::symbol_address(&elf, &symbol, None);
+        Some((
+            key,
+            Copy {
+                object: object.clone(),
+                section: section as usize,
+                range: start..start.checked_add(symbol.size)?,
+            },
+        ))
+    };
+    symbols.iter().enumerate().filter_map(copy).collect()
+}
