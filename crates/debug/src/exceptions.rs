@@ -59,10 +59,31 @@ impl ExceptionTable {
             filters.push(reader.sleb()?);
             reader.sleb()?;
         }
+        let is_arm = machine == EM_ARM;
+        // How many types a filter needs, and where its list ends. Arm's lists hold pointers, not indexes.
+        let needs = |filter: i64, types_end: usize| {
+            if filter >= 0 {
+                return Some((filter as u64, types_end));
+            }
+            let offset = (!filter as u64).checked_mul(if is_arm { 4 } else { 1 })?;
+            let (mut list, mut count) =
+                (Reader::at(data, offset.checked_add(types_end as u64)?, encoding.endian)?, 0);
+            while let index @ 1.. = if is_arm { list.uint(4)? } else { list.uleb()? } {
+                count = if is_arm { count } else { count.max(index) };
+            }
+            Some((count, list.position()))
+        };
+        let (mut count, mut size) = (0, 0);
+        filters.sort_unstable();
+        filters.dedup();
+        for (&filter, end) in filters.iter().filter_map(|filter| Some((filter, types_end?))) {
+            let (types, list_end) = needs(filter, end)?;
+            (count, size) = (count.max(types), size.max(list_end));
+        }
         // A function's hot and cold parts each have a table with the actions of both.
         while let Some(end) = types_end {
             let (mut ahead, room) = (reader, end.saturating_sub(reader.position()) as i64);
-            let needed = 4 * filters.iter().copied().max().unwrap_or(0).clamp(0, room);
+            let needed = 4 * count.min(room as u64) as i64;
             let is_action = |filter: i64, next: i64| {
                 filter.saturating_mul(4).max(needed) + 2 <= room
                     && filter > -room
@@ -70,7 +91,8 @@ impl ExceptionTable {
             };
             match ahead.sleb().zip(ahead.sleb()) {
                 Some((filter, next)) if is_action(filter, next) && (next != 0 || room - needed >= 4) => {
-                    filters.push(filter)
+                    let (types, list_end) = needs(filter, end)?;
+                    (count, size) = (count.max(types), size.max(list_end));
                 }
                 _ => break,
             }
@@ -87,21 +109,11 @@ impl ExceptionTable {
             });
         };
 
-        // Arm's pointers are relative to their place whatever the encoding says, and its lists hold pointers too.
-        let is_arm = machine == EM_ARM;
+        // Arm's pointers are relative to their place whatever the encoding says.
         let how = if is_arm { 0x1b } else { type_encoding };
         let width = *[word, 0, 2, 4, 8].get(usize::from(how & 7)).filter(|&&width| width > 0)? as usize;
-        let (mut count, mut size, mut pointers_end) =
-            (filters.iter().copied().max().unwrap_or(0).max(0) as u64, types_end, types_end);
-        for filter in filters.into_iter().filter(|&filter| filter < 0) {
-            let offset = (!filter as u64).checked_mul(if is_arm { 4 } else { 1 })?;
-            let mut list = Reader::at(data, offset.checked_add(types_end as u64)?, encoding.endian)?;
-            while let index @ 1.. = if is_arm { list.uint(4)? } else { list.uleb()? } {
-                count = if is_arm { count } else { count.max(index) };
-            }
-            size = size.max(list.position());
-            pointers_end = if is_arm { size } else { pointers_end };
-        }
+        let size = size.max(types_end);
+        let pointers_end = if is_arm { size } else { types_end };
         // Clang also lists types that no action names.
         let fitting = types_end.checked_sub(actions_end)? / width;
         let types_start = types_end - width * if count <= fitting as u64 { fitting } else { return None };
@@ -122,5 +134,19 @@ impl ExceptionTable {
             types,
             size,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_that_only_a_list_names_is_not_read_as_an_action() {
+        // After the one action come a byte of padding and a pointer, which begin like a second action.
+        let data = [0xff, 0x9b, 13, 1, 4, 0, 2, 4, 1, 0x7f, 0, 0, 0x7d, 1, 0, 0, 1, 0];
+        let encoding = Encoding { is_64: true, endian: base::Endian::Little };
+        let table = ExceptionTable::read(&data, 0x1000, encoding, elf::EM_RISCV).unwrap();
+        assert_eq!((table.types, table.size), (vec![(12, 0x100c + 0x17d)], 18));
     }
 }

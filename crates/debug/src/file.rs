@@ -86,10 +86,19 @@ impl<'a> DebugFile<'a> {
     }
 
     /// Gives the loaded sections of a relocatable file addresses apart from each other, as a linker would.
-    pub fn placed(mut self) -> Self {
+    pub fn placed(self) -> Self {
+        self.place(true)
+    }
+
+    /// The same, whatever addresses the sections have: those of a kernel module overlap.
+    pub fn placed_apart(self) -> Self {
+        self.place(false)
+    }
+
+    fn place(mut self, keeps_addresses: bool) -> Self {
         let mut end = 0u64;
         let place = |section: &elf::Section| {
-            if !section.has(SHF_ALLOC) || section.address != 0 {
+            if !section.has(SHF_ALLOC) || keeps_addresses && section.address != 0 {
                 return section.address;
             }
             let start = end.checked_next_multiple_of(section.align.max(1)).unwrap_or(end);

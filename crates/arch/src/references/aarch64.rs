@@ -128,9 +128,10 @@ fn branch(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
         _ => Flow::Next,
     };
     if matches!(flow, Flow::Call(_)) {
-        // Other registers are either kept or never read again.
-        state.forget(0);
-        state.forget(1);
+        // Other registers are either kept or never read again. So is a page that has found no use yet.
+        for result in [0, 1] {
+            state.set(result, state.get(result).filter(|&value| walk.is_unused_page(value)));
+        }
     }
     flow
 }
@@ -205,20 +206,10 @@ fn immediate(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) {
         // Where `adrp` would meet erratum 843419, the linker may use `adr` for the same page.
         if word & IS_ADRP != 0 || near & 0xfff == 0 && at & 0xff8 == 0xff8 {
             let address = if word & IS_ADRP != 0 { page(at, word) } else { near };
-            // Another path may have reached the `add` first.
-            let is_added = walk
-                .word_at(at + 4)
-                .is_some_and(|next| next & !OFFSET_FIELD == 0x9100_0000 | destination << 5 | destination)
-                && !walk.is_new(at + 4);
+
             value = Some(Value::Page {
                 address,
-                step: walk.refer(
-                    at,
-                    4,
-                    if is_added { Kind::Part } else { Kind::Page },
-                    word & !ADR_FIELD | IS_ADRP,
-                    address,
-                ),
+                step: walk.refer(at, 4, Kind::Page, word & !ADR_FIELD | IS_ADRP, address),
             });
         } else if !walk.is_in_function(near) && walk.word_at(at.wrapping_sub(4)) == Some(NOP) {
             // What lld makes of `adrp` and `add` when the target is near.
@@ -257,6 +248,7 @@ fn immediate(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) {
 #[inline]
 fn add_offset(walk: &mut Walk<'_>, at: u64, word: u32, base: Value, offset: u64) {
     match base {
+        Value::Page { address, .. } if walk.contradicts(at, address.wrapping_add(offset)) => {}
         Value::Page { address, step } | Value::ReloadedPage { address, step } => {
             walk.found.references[step as usize].kind = Kind::Part;
             let low = walk.refer(at, 4, Kind::Address, word & !OFFSET_FIELD, address.wrapping_add(offset));

@@ -169,8 +169,11 @@ fn veneer(walk: &Walk<'_>, at: u64, is_thumb: bool) -> Option<(u64, u64)> {
 
 pub fn call(walk: &Walk<'_>, state: &mut State) -> Flow {
     let is_lookup = matches!(state.get(0), Some(Value::Address(slot)) if walk.program.module_slots.binary_search(&slot).is_ok());
-    state.set(0, is_lookup.then_some(Value::ThreadBlock));
-    state.forget(1);
+    // A compiler that knows its callee may keep a literal in any register that the callee leaves alone.
+    let kept =
+        [0, 1].map(|register| state.get(register).filter(|value| matches!(value, Value::Literal { .. })));
+    state.set(0, is_lookup.then_some(Value::ThreadBlock).or(kept[0]));
+    state.set(1, kept[1]);
     Flow::Call(0)
 }
 
@@ -237,7 +240,9 @@ pub fn sum(walk: &mut Walk<'_>, registers: [u32; 2], pc: u64, state: &State) -> 
             }
         })?;
     match base {
-        Value::Address(base) if registers.contains(&PROGRAM_COUNTER) || Some(base) == walk.program.base => {
+        Value::Address(base)
+            if Some(base) == walk.program.base || walk.program.module_slots.binary_search(&base).is_err() =>
+        {
             let address = (base + number) & 0xffff_ffff;
             define(walk, offset, Kind::Address, address, state.is_thumb);
             return Some(Value::Address(address)).filter(|_| {
@@ -357,6 +362,11 @@ fn step(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
         0 | 1 if word & 0x0190_0000 == 0x0110_0000 || word & 0x0fb0_0000 == 0x0320_0000 => return Flow::Next,
         0 if word & 0x0fe0_0ff0 == 0x0080_0000 => state.set(destination, sum(walk, [base, last], pc, state)),
         0 if word & 0x0fef_0ff0 == 0x01a0_0000 => state.set(destination, state.get(last)),
+        // `adr`, which adds to or subtracts from the program counter.
+        1 if matches!(word & 0x0fff_0000, 0x028f_0000 | 0x024f_0000) => state.set(
+            destination,
+            Some(Value::Address(pc.wrapping_add_signed(signed_offset(rotated(word))) & 0xffff_ffff)),
+        ),
         0 | 1 => state.forget(destination),
         2 if base == PROGRAM_COUNTER && is_load => {
             state.set(destination, load_literal(walk, pc.wrapping_add_signed(signed_offset(word & 0xfff)), 4))

@@ -22,8 +22,7 @@ pub enum Kind {
     /// A call or jump to `target`.
     Branch,
     Address,
-    /// `target` is just past the end of something.
-    End,
+
     /// `target` is an offset in the file's block of thread-local variables.
     ThreadLocal,
     /// `target` is a position in the PLT's table of relocations, in entries.
@@ -54,6 +53,13 @@ pub struct Reference {
 impl Reference {
     pub fn new(at: u64, size: usize, kind: Kind, shape: u32, target: u64) -> Self {
         Self { at, target, shape, size: size as u8, kind, is_certain: true }
+    }
+
+    /// Whether both are the same instruction or field. A page's offset may have been seen for only one of them.
+    #[inline]
+    pub fn has_form_of(&self, other: &Self) -> bool {
+        let is_page = |kind: Kind| matches!(kind, Kind::Page | Kind::Part);
+        self.shape == other.shape && (self.kind == other.kind || is_page(self.kind) && is_page(other.kind))
     }
 
     pub fn end(&self) -> u64 {
@@ -91,6 +97,8 @@ pub struct Program<'a> {
     pub header_flags: u32,
     /// Only branches have their final values.
     pub is_relocatable: bool,
+    /// The fields that a linker has yet to fill in.
+    pub unrelocated: &'a [u64],
     /// The addresses of a program that is not position-independent; otherwise empty.
     pub fixed_addresses: Range<u64>,
     pub addresses: Range<u64>,
@@ -121,6 +129,8 @@ pub struct Found {
     pub restored: Vec<(u64, [u8; 4])>,
     /// The addresses that execution runs into from the byte before, outside functions and at their ends. Sorted, and they do not touch.
     pub run_into: Vec<Range<u64>>,
+    /// For each byte of the section, whether an instruction begins there.
+    pub is_instruction: Vec<bool>,
 }
 
 /// Whether [`find`] knows the machine.

@@ -65,6 +65,13 @@ impl State {
         self.values.is_empty()
     }
 
+    pub fn in_registers(&self) -> impl Iterator<Item = Value> {
+        self.values
+            .iter()
+            .filter(|(location, _)| matches!(location, Location::Register(_)))
+            .map(|&(_, value)| value)
+    }
+
     pub fn has_slots(&self) -> bool {
         self.has_slots
     }

@@ -211,6 +211,10 @@ fn wide(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
                     {
                         follow_cases(walk, table, 4, state)
                     }
+                    Some(Value::Address(label)) if word & 0x0070_0f00 == 0x0050_0c00 => {
+                        state.set(first, load_literal(walk, label.wrapping_sub((word & 0xff).into()), 4));
+                        return Flow::Next;
+                    }
                     _ if word & 0xff0 == 0 => _ = sum(walk, [base, last], pc, state),
                     _ => {}
                 }

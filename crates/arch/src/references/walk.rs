@@ -1,8 +1,16 @@
 //! Visits each instruction of a section once, along the paths that the program can take.
 
-use super::{Found, Kind, Mode, Program, Reference, padding_length, state::State};
-use elf::EM_RISCV;
+use super::{
+    Found, Kind, Mode, Program, Reference, padding_length,
+    state::{State, Value},
+};
+use elf::{EM_AARCH64, EM_ARM, EM_RISCV};
 use std::{collections::BTreeMap, ops::Range};
+
+/// How far a path is followed after it has joined another.
+const REPLAY_LIMIT: usize = 32;
+/// More references than most functions have.
+const RECENT_REFERENCES: usize = 4096;
 
 /// Where execution goes after an instruction.
 pub enum Flow {
@@ -34,16 +42,25 @@ pub trait Machine {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Byte {
+    New,
+    /// An instruction begins here.
+    First,
+    Covered,
+}
+
 pub struct Walk<'a> {
     pub program: &'a Program<'a>,
     pub is_plt: bool,
     pub found: Found,
     address: u64,
     bytes: &'a [u8],
-    visited: Vec<bool>,
+    visited: Vec<Byte>,
     /// The function of the instruction that is being visited; empty outside all functions.
     function: Range<u64>,
     is_doubtful: bool,
+    is_replaying: bool,
     branches: Vec<(u64, State)>,
     /// What follows a call waits for the other paths: the callee may never return.
     after_calls: BTreeMap<u64, State>,
@@ -60,7 +77,7 @@ impl<'a> Walk<'a> {
     pub fn new(program: &'a Program<'a>, address: u64, bytes: &'a [u8], is_plt: bool) -> Self {
         let (found, function, branches, after_calls, switches, data, never_return, after_final_calls) =
             Default::default();
-        let visited = vec![false; bytes.len()];
+        let visited = vec![Byte::New; bytes.len()];
         Self {
             program,
             is_plt,
@@ -70,6 +87,7 @@ impl<'a> Walk<'a> {
             visited,
             function,
             is_doubtful: false,
+            is_replaying: false,
             branches,
             after_calls,
             switches,
@@ -95,19 +113,22 @@ impl<'a> Walk<'a> {
 
     #[inline]
     pub fn is_new(&self, at: u64) -> bool {
-        self.visited.get(at.wrapping_sub(self.address) as usize) == Some(&false)
+        self.visited.get(at.wrapping_sub(self.address) as usize) == Some(&Byte::New)
     }
 
     #[inline]
     fn mark(&mut self, range: Range<u64>) {
         let [start, end] = [range.start, range.end]
             .map(|at| at.saturating_sub(self.address).min(self.bytes.len() as u64) as usize);
-        self.visited[start..end.max(start)].fill(true);
+        self.visited[start..end.max(start)].fill(Byte::Covered);
     }
 
     /// Says that the code reads these bytes, so they are no instructions.
     pub fn mark_data(&mut self, start: u64, size: u64) {
-        if self.is_doubtful && !self.is_in_function(start) && self.function_at(start).is_some() {
+        if self.is_doubtful
+            && !self.is_in_function(start)
+            && (self.function_at(start).is_some() || !self.is_new(start))
+        {
             return;
         }
         self.mark(start..start.saturating_add(size));
@@ -152,7 +173,8 @@ impl<'a> Walk<'a> {
     pub fn follow(&mut self, target: u64, state: &State) {
         let is_other_function = || self.function_at(target).is_some_and(|function| !function.is_part);
         let is_wild = || self.is_doubtful && self.function_at(target).is_some();
-        if self.is_new(target)
+        if !self.is_replaying
+            && (self.is_new(target) || self.may_replay(target, state))
             && (self.is_in_function(target) || !is_wild() && !self.is_plt && !is_other_function())
         {
             self.branches.push((target, state.clone()));
@@ -206,7 +228,7 @@ impl<'a> Walk<'a> {
     /// Visits the code outside all functions that something is known to lead to. Data that the last sweep
     /// takes for code can then do no harm to it.
     fn follow_known_entries<M: Machine>(&mut self, machine: &mut M) {
-        let is_arm = self.program.machine == elf::EM_ARM;
+        let is_arm = self.program.machine == EM_ARM;
         let mut entries = self.program.entries.iter().map(|&(at, mode)| at | u64::from(mode == Mode::Thumb));
         let mut seen = 0;
         loop {
@@ -244,7 +266,7 @@ impl<'a> Walk<'a> {
         while let Some(skipped) = self
             .visited
             .get((at - self.address) as usize..(range.end - self.address) as usize)
-            .and_then(|rest| rest.iter().position(|&visited| !visited))
+            .and_then(|rest| rest.iter().position(|&byte| byte == Byte::New))
         {
             at += skipped as u64;
             let (function, mode) = (self.function_at(at), self.known_mode(at));
@@ -275,7 +297,7 @@ impl<'a> Walk<'a> {
     }
 
     fn walk_path<M: Machine>(&mut self, machine: &mut M, mut at: u64, mut state: State) {
-        if !self.is_new(at) {
+        if !self.is_new(at) && !self.may_replay(at, &state) {
             return;
         }
         let mut end = self.function.end;
@@ -294,9 +316,15 @@ impl<'a> Walk<'a> {
             let Some((length, flow)) = machine.step(self, at, &mut state) else { return };
             let next = at.saturating_add(length);
             self.mark(at..next);
+            self.visited[(at - self.address) as usize] = Byte::First;
             if (self.function.is_empty() || next >= end) && !self.is_doubtful {
                 self.note_fall_through(at..next, matches!(flow, Flow::Next | Flow::Branch(_)));
             }
+            let flow = match flow {
+                Flow::Branch(_) if self.awaits_linker(at..next) => Flow::Next,
+                Flow::Jump(_) if self.awaits_linker(at..next) => Flow::Stop,
+                flow => flow,
+            };
             match flow {
                 Flow::Next => {}
                 Flow::Branch(target) => self.follow(target, &state),
@@ -325,6 +353,57 @@ impl<'a> Walk<'a> {
             }
             at = next;
         }
+        self.replay(machine, at, state);
+    }
+
+    /// Whether the instruction has a relocation, so that its target is not where it seems.
+    #[inline]
+    fn awaits_linker(&self, instruction: Range<u64>) -> bool {
+        let places = self.program.unrelocated;
+        places
+            .get(places.partition_point(|&at| at < instruction.start))
+            .is_some_and(|&at| at < instruction.end)
+    }
+
+    /// Whether an instruction at `at` has been visited, and this path brings it something that has found no use yet.
+    #[inline]
+    fn may_replay(&self, at: u64, state: &State) -> bool {
+        let is_waiting = |value: Value| match (self.program.machine, value) {
+            (EM_ARM, Value::Literal { .. } | Value::Halves { high: Some(_), .. }) => true,
+            (EM_AARCH64, _) => self.is_unused_page(value),
+            _ => false,
+        };
+        !state.is_doubtful
+            && state.in_registers().any(is_waiting)
+            && self.visited.get(at.wrapping_sub(self.address) as usize) == Some(&Byte::First)
+    }
+
+    pub fn is_unused_page(&self, value: Value) -> bool {
+        matches!(value, Value::Page { step, .. } if self.found.references[step as usize].kind == Kind::Page)
+    }
+
+    /// Follows a path some way after it has joined another: paths may share the last step of an address.
+    fn replay<M: Machine>(&mut self, machine: &mut M, mut at: u64, mut state: State) {
+        self.is_replaying = true;
+        for _ in 0..REPLAY_LIMIT {
+            let is_within =
+                self.is_in_function(at) || self.function.is_empty() && self.function_at(at).is_none();
+            match (self.may_replay(at, &state) && is_within)
+                .then(|| machine.step(self, at, &mut state))
+                .flatten()
+            {
+                Some((length, Flow::Next | Flow::Branch(_))) => at += length,
+                Some((_, Flow::Jump(target))) => at = target,
+                _ => break,
+            }
+        }
+        self.is_replaying = false;
+    }
+
+    /// Whether an earlier path has found the instruction at `at` to refer to something other than `target`.
+    pub fn contradicts(&self, at: u64, target: u64) -> bool {
+        let mut recent = self.found.references.iter().rev().take(RECENT_REFERENCES);
+        self.is_replaying && recent.any(|reference| reference.at == at && reference.target != target)
     }
 
     /// Padding that nothing runs into, as after a call that never returns, leads nowhere itself.
@@ -347,10 +426,15 @@ impl<'a> Walk<'a> {
         };
         let references = &mut self.found.references;
         references.retain(|reference| !is_misread(reference));
-        references.sort_by_key(|reference| reference.at);
+        // A literal may first be taken for an address, and only later show what it is an offset from.
+        if self.program.machine == EM_ARM {
+            references.reverse();
+        }
+        references.sort_by_key(|reference| (reference.at, !reference.is_certain));
         references.dedup_by(|later, earlier| later.at < earlier.end());
         self.found.veneers.sort_unstable_by_key(|veneer| veneer.start);
         self.found.veneers.dedup();
+        self.found.is_instruction = self.visited.into_iter().map(|byte| byte == Byte::First).collect();
         self.found.run_into.sort_unstable_by_key(|range| range.start);
         self.found.run_into.dedup_by(|later, earlier| {
             let touches = later.start <= earlier.end;

@@ -7,7 +7,11 @@ use super::{
     weak::Proofs,
 };
 use crate::{Both, Kind};
+use foldhash::HashSet;
 use std::ops::Range;
+
+/// The first entries of a PLT show how all are built.
+const ENTRY_SAMPLE: usize = 4;
 
 /// A checked map and its changes: what the tables of a file, and of its debug file, are compared against.
 pub(crate) struct Judged {
@@ -90,23 +94,59 @@ impl Judged {
         referrers
     }
 
+    /// Whether the change is a GOT slot or PLT entry that only one side has.
+    pub(super) fn is_the_linkers(&self, change: &Change) -> bool {
+        let area = self.map.images[change.side()].area(change.ranges[change.side()].start);
+        change.is_one_sided() && area.is_some_and(|area| matches!(area.role, Role::Plt | Role::Got))
+    }
+
+    /// Whether a slot or PLT entry on one side only is built as others are. Nothing else checks its bytes.
+    fn is_built_as_usual(&self, change: &Change, paired_slots: &HashSet<u64>) -> bool {
+        let (image, range) = (&self.map.images[change.side()], &change.ranges[change.side()]);
+        let Some(area) = image.area_at(range.start) else { return false };
+        let form = |range: Range<u64>| image.form_of(area, &range, false);
+        let is_paired_entry = |start: &u64| self.map.translate(change.side(), *start).is_some();
+        if image.areas[area].role == Role::Got {
+            return paired_slots.contains(&form(range.clone()));
+        }
+        let length = range.end - range.start;
+        let cuts = &image.cuts[image.cuts.partition_point(|&cut| cut < image.areas[area].range.start)..];
+        let mut others = cuts
+            .iter()
+            .copied()
+            .take_while(|&cut| cut < image.areas[area].range.end)
+            .filter(is_paired_entry)
+            .take(ENTRY_SAMPLE);
+        others.any(|start| form(start..start + length) == form(range.clone()))
+    }
+
     pub(super) fn assign_blame(&mut self, proofs: Proofs) {
         let referrers = self.referrers();
+        let first = &self.map.images[0];
+        let slots = first
+            .pieces
+            .iter()
+            .enumerate()
+            .filter(|&(index, piece)| piece.sort == Sort::Slot && self.map.partner(0, index).is_some());
+        let paired_slots =
+            slots.map(|(_, slot)| first.form_of(slot.area as usize, &slot.range, false)).collect();
+        let is_usual: Vec<bool> = self
+            .changes
+            .iter()
+            .map(|change| !self.is_the_linkers(change) || self.is_built_as_usual(change, &paired_slots))
+            .collect();
+        let is_linkers: Vec<bool> = self.changes.iter().map(|change| self.is_the_linkers(change)).collect();
         let images = &self.map.images;
         let weak_kind =
             |index: usize| if proofs.proven.contains(&index) { Kind::WeakCopy } else { Kind::WeakCode };
-        let (mut is_owned, mut is_linkers) =
-            (vec![false; self.changes.len()], vec![false; self.changes.len()]);
+        let mut is_owned = vec![false; self.changes.len()];
         for (index, change) in self.changes.iter_mut().enumerate() {
             let (image, side) = (&images[change.side()], change.side());
             let piece = change.pieces[side].map(|piece| &image.pieces[piece]);
             let is_global = piece
                 .and_then(|piece| piece.symbol)
                 .is_some_and(|symbol| image.symbols[symbol as usize].binding != elf::STB_LOCAL);
-            is_linkers[index] = change.is_one_sided()
-                && image
-                    .area(change.ranges[side].start)
-                    .is_some_and(|area| matches!(area.role, Role::Plt | Role::Got));
+
             let is_weak_function = !image.is_relocatable
                 && piece.is_some_and(|piece| piece.is_weak && piece.sort == Sort::Function);
             if !change.is_one_sided() && (is_weak_function || proofs.copies.contains(&index)) {
@@ -143,8 +183,13 @@ impl Judged {
         let are_all_proven = self.changes.iter().all(|change| change.kind != Kind::WeakCode);
         for (index, change) in self.changes.iter_mut().enumerate() {
             if is_owned[index] && is_reached[index] {
-                change.kind =
-                    if is_linkers[index] && are_all_proven { Kind::WeakCopy } else { weak_kind(index) };
+                change.kind = if !is_usual[index] {
+                    Kind::WeakCode
+                } else if is_linkers[index] && are_all_proven {
+                    Kind::WeakCopy
+                } else {
+                    weak_kind(index)
+                };
                 change.is_dependent = true;
             } else if is_linkers[index] {
                 (change.kind, change.is_dependent) = ([Kind::Removed, Kind::Added][change.side()], true);
@@ -156,6 +201,16 @@ impl Judged {
                 let is_code =
                     referrers.iter().flatten().any(|&source| self.changes[source].kind == Kind::Code);
                 self.changes[index].kind = if is_code { Kind::Code } else { self.changes[index].kind };
+            }
+        }
+        // So does an entry that describes it.
+        for index in 0..self.changes.len() {
+            let (side, change) = (self.changes[index].side(), &self.changes[index]);
+            let site = self.map.images[side].site_of(change.ranges[side].start);
+            if let Some(kind) =
+                site.and_then(|site| self.blame_at(side, site).or(self.blame_at(side, site.wrapping_sub(1))))
+            {
+                (self.changes[index].kind, self.changes[index].is_dependent) = (kind, true);
             }
         }
         self.proofs = proofs;

@@ -50,6 +50,9 @@ pub(super) fn compare_region(
         (Holder::Gap, _) if blobs.iter().all(|blob| blob.iter().all(|&byte| byte == 0)) => {
             Finding::new(Kind::Padding, "run{s} of padding", changed)
         }
+        (Holder::Gap, _) if blobs.iter().all(|blob| blob.is_empty() || is_module_signature(blob)) => {
+            Finding::new(Kind::Signature, "signature{s} changed", changed)
+        }
         (Holder::Section(_), [None, _]) => Finding::new(Kind::Added, "section{s} added", changed),
         (Holder::Section(_), [_, None]) => Finding::new(Kind::Removed, "section{s} removed", changed),
         (Holder::Section(index), _) if elf.sections[index].has(SHF_EXECINSTR) => {
@@ -105,4 +108,13 @@ pub(super) fn compare_region(
     };
     node.findings.push(finding.named(&region.name));
     Some(node)
+}
+
+/// Linux appends a signature, twelve bytes that end with its length, and a mark.
+fn is_module_signature(bytes: &[u8]) -> bool {
+    let trailer =
+        bytes.strip_suffix(b"~Module signature appended~\n").and_then(|rest| rest.split_last_chunk::<12>());
+    trailer.is_some_and(|(signature, &[.., a, b, c, d])| {
+        u32::from_be_bytes([a, b, c, d]) as usize == signature.len()
+    })
 }

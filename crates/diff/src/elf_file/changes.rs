@@ -125,7 +125,7 @@ impl Map {
     /// As [`Map::agree`], and a page must hold something that nearby code uses on both sides.
     pub(super) fn holds(&self, indexes: Both<usize>) -> bool {
         let [a, b] = self.references(indexes);
-        if a.kind != references::Kind::Page {
+        if a.kind != references::Kind::Page && b.kind != references::Kind::Page {
             return self.agree(indexes);
         }
         let image = &self.images[0];
@@ -171,9 +171,8 @@ fn check_pair(map: &Map, ranges: Both<Range<u64>>, pieces: Both<Option<usize>>, 
         return checked.ledger.add(class, size - derived);
     }
     let alignment = align(map, &ranges, false);
-    let is_kept = |&pair: &Both<usize>| {
-        matches!(map.references(pair), [a, b] if (a.kind, a.shape) == (b.kind, b.shape)) && map.holds(pair)
-    };
+    let is_kept =
+        |&pair: &Both<usize>| matches!(map.references(pair), [a, b] if a.has_form_of(b)) && map.holds(pair);
     let (kept, lost): (Vec<_>, Vec<_>) = alignment.pairs.into_iter().partition(is_kept);
     let lost_bytes: usize = lost.iter().map(|pair| field(0, pair[0]).len() + field(1, pair[1]).len()).sum();
     let changed = (alignment.differing_bytes + lost_bytes).max(2).min(size);
@@ -222,7 +221,19 @@ fn check_hole(map: &Map, side: usize, hole: &Hole, used: &Both<[usize; 3]>, chec
                 || used[1 - side] == [0; 3]
                 || image.machine != elf::EM_X86_64 && image.machine != elf::EM_386
         };
-        let mut kinds: Vec<Fill> = if area.is_code() { fills(image, bytes).collect() } else { Vec::new() };
+        let ends_string = bytes.first() == Some(&0)
+            && image.piece_at(range.start.wrapping_sub(1)).is_none()
+            && image
+                .bytes_of(&(range.start.wrapping_sub(4)..range.start))
+                .iter()
+                .filter(|byte| byte.is_ascii_graphic())
+                .count()
+                == 4;
+        let mut kinds: Vec<Fill> = if area.is_code() {
+            fills(image, &bytes[usize::from(ends_string)..]).collect()
+        } else {
+            Vec::new()
+        };
         kinds.dedup();
         let is_one_run = kinds.len() <= 1
             || !matches!(image.machine, elf::EM_X86_64 | elf::EM_386)

@@ -62,6 +62,8 @@ fn name_of(judged: &Judged, change: &Change) -> String {
 /// Adds the changes to `node`, the largest first, with the weak ones apart from the rest.
 pub(super) fn record(judged: &Arc<Judged>, listings: Listings, facts: &Facts<'_>, node: &mut Node) {
     let listings = Arc::new(listings);
+    // Where others are proven, what is not deserves its own mention.
+    let has_inputs = !judged.proofs.proven.is_empty();
     let mut order: Vec<usize> = (0..judged.changes.len()).collect();
     order.sort_by_key(|&index| std::cmp::Reverse(judged.changes[index].bytes));
     let (mut weak, mut others, mut demangler) =
@@ -81,7 +83,8 @@ pub(super) fn record(judged: &Arc<Judged>, listings: Listings, facts: &Facts<'_>
             node.ledger.add(Class::Changed, change.bytes);
             node.findings.extend(findings.into_iter().map(|finding| finding.named(&name)));
         } else if change.is_dependent && (is_weak(change.kind) || sort != Some(Sort::Slot)) {
-            let is_alone = matches!(change.kind, Kind::Added | Kind::Removed);
+            let is_alone = matches!(change.kind, Kind::Added | Kind::Removed)
+                || change.kind == Kind::WeakCode && has_inputs;
             node.charge(Finding {
                 name: is_alone.then(|| name.clone()),
                 ..Finding::new(change.kind, "", change.bytes).count(0)

@@ -4,7 +4,7 @@ use super::{
     alignment::align,
     blame::Judged,
     changes::Change,
-    image::{Image, key},
+    image::{IS_FILLED_IN, Image, key},
 };
 use crate::{
     Both, Style, Unified,
@@ -212,14 +212,30 @@ impl Listings {
         let shift = area.range.start.wrapping_sub(area.header.address);
         self.opened(side).with_dependent(|_, readers| {
             if let Some(code) = readers.code.as_ref().filter(|_| area.is_code()) {
-                let in_file = range.start.wrapping_sub(shift)..range.end.wrapping_sub(shift);
-                _ = code.list(area.section, in_file, |line| {
-                    lister.instruction(line.address.wrapping_add(shift), line, shift)
+                // Without mapping symbols, only their references tell Arm's literals from instructions.
+                let references = image.references[image.references_in(range)].iter();
+                let literals = references.filter(|it| {
+                    image.machine == elf::EM_ARM
+                        && it.kind != Kind::Branch
+                        && it.size == 4
+                        && it.shape & !IS_FILLED_IN < 256
                 });
+                let mut position = range.start;
+                for literal in literals.map(|it| it.at..it.end()).chain(std::iter::once(range.end..range.end))
+                {
+                    let in_file = position.wrapping_sub(shift)..literal.start.wrapping_sub(shift);
+                    if position < literal.start {
+                        _ = code.list(area.section, in_file, |line| {
+                            lister.instruction(line.address.wrapping_add(shift), line, shift)
+                        });
+                    }
+                    position = literal.end;
+                    lister.data(literal);
+                }
             }
         });
         if lister.listing.lines.is_empty() {
-            lister.data();
+            lister.data(range.clone());
         }
         lister.listing
     }
@@ -313,9 +329,9 @@ impl<'a> Lister<'a> {
         });
     }
 
-    fn data(&mut self) {
-        let (image, mut at) = (self.image(), self.range.start);
-        let end = at + image.bytes_of(self.range).len() as u64;
+    fn data(&mut self, range: Range<u64>) {
+        let (image, mut at) = (self.image(), range.start);
+        let end = at + image.bytes_of(&range).len() as u64;
         while at < end {
             let next = image.references.get(self.next).filter(|reference| reference.at < end);
             let stop = match (next, image.string_at(at).filter(|text| text.len() >= 4)) {

@@ -47,7 +47,7 @@ pub(super) fn lockstep(
             return matched;
         }
         if let [Some(a), Some(b)] = here
-            && (a.kind, a.shape) == (b.kind, b.shape)
+            && a.has_form_of(b)
             && (a.size == b.size || images[0].is_elastic())
             && accepts(next)
         {

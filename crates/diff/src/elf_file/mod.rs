@@ -137,7 +137,7 @@ fn explain(
     compared: &mut Compared,
 ) -> Option<()> {
     let (blobs, storage) = (&leaf.blobs, Storage::default());
-    let debug = elves.map(|elf| DebugFile::new(Cow::Borrowed(elf), &storage).placed());
+    let debug = elves.map(|elf| DebugFile::new(Cow::Borrowed(elf), &storage).placed_apart());
     let ids =
         elves[0].build_id().zip(elves[1].build_id()).map(|(first, second)| [first.to_vec(), second.to_vec()]);
     let earlier = described

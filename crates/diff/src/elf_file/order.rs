@@ -46,7 +46,10 @@ pub(super) fn record(map: &Map, has_other_cause: bool, node: &mut Node) {
             .map(|(ranges, _)| ranges[1].start)
             .collect();
         // Programs walk such a section from `__start_NAME` to `__stop_NAME`.
-        if area.name.bytes().all(|byte| byte == b'_' || byte.is_ascii_alphanumeric()) && !area.is_code() {
+        if area.name.bytes().all(|byte| byte == b'_' || byte.is_ascii_alphanumeric())
+            && !area.is_code()
+            && map.images[0].site_size(area).is_none()
+        {
             node.findings
                 .push(Finding::new(Kind::SemanticOrder, "list{s} in another order", 0).named(&area.name));
         } else if longest_increasing(&starts).len() < starts.len() {

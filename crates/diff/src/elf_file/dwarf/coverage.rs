@@ -152,6 +152,7 @@ fn compare_indexes(
                 units,
                 code_change: None,
                 entry: 0,
+                field: None,
                 described: 0,
                 lists_seen: HashSet::default(),
                 tally: Tally::default(),

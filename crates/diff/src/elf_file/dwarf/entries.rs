@@ -35,7 +35,7 @@ impl<'a> Walker<'_, 'a> {
                 [a, b].map(|header| format!("{:#x}", header.id.unwrap_or(0))),
             );
         }
-        let mut entries = self.units.map(Unit::entries);
+        let (mut entries, mut root) = (self.units.map(Unit::entries), None);
         loop {
             let [first, second] = match entries.each_mut().map(Entries::next_entry) {
                 [None, None] => return has_same_shapes.then_some(()),
@@ -51,6 +51,8 @@ impl<'a> Walker<'_, 'a> {
             for (&a, &b) in first.specifications.iter().zip(second.specifications) {
                 let attributes = [entries[0].attribute(a)?, entries[1].attribute(b)?];
                 (attributes[0].name == attributes[1].name).then_some(())?;
+                self.field = (first.offset != *root.get_or_insert(first.offset))
+                    .then_some((first.tag(), attributes[0].name));
                 self.compare_attribute(&attributes, &mut starts);
             }
         }

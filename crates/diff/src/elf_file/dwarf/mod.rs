@@ -3,6 +3,7 @@
 #![allow(non_upper_case_globals, reason = "DWARF constants are spelt as in the specification")]
 
 mod coverage;
+mod discarded;
 mod entries;
 mod lines;
 mod lists;
@@ -58,6 +59,10 @@ struct Tally {
     derived: usize,
     findings: Vec<Finding>,
     lines: Both<String>,
+    /// The lists of macros that a unit imports on one side only.
+    lone_imports: Both<Vec<u64>>,
+    /// The addresses whose counterparts are marked as discarded.
+    lone_addresses: Both<Vec<discarded::Lone>>,
     /// The cause of units that could not be followed to their end.
     broken: Option<Kind>,
 }
@@ -71,6 +76,8 @@ struct Walker<'s, 'a> {
     code_change: Option<Kind>,
     /// The entry whose attributes are being compared, on the first side.
     entry: usize,
+    /// The tag and attribute that are being compared, unless they are a unit's own.
+    field: Option<(u64, u32)>,
     described: usize,
     lists_seen: HashSet<(bool, Both<u64>)>,
     tally: Tally,
@@ -184,6 +191,8 @@ impl Tally {
     fn merge(mut self, mut later: Self) -> Self {
         self.covers.append(&mut later.covers);
         self.findings.append(&mut later.findings);
+        (0..2).for_each(|side| self.lone_addresses[side].append(&mut later.lone_addresses[side]));
+        (0..2).for_each(|side| self.lone_imports[side].append(&mut later.lone_imports[side]));
         (0..2).for_each(|side| self.lines[side] += &later.lines[side]);
         Self {
             derived: self.derived + later.derived,
@@ -206,6 +215,8 @@ pub(super) fn compare<'a>(files: &'a Files<'a>, sections: &[Both<usize>]) -> Nod
     let shared = Shared { files, units, offsets, macro_lists: Mutex::default() };
     let mut tally =
         pairs.par_iter().map(|&pair| shared.compare_units(pair)).reduce(Tally::default, Tally::merge);
+    macros::pair_lone_imports(&shared, &mut tally);
+    discarded::pair_lone_addresses(files.judged, &mut tally);
     let mut node = Node::default();
     let is_reordered = !pairs.iter().filter_map(|pair| pair[0].and(pair[1])).is_sorted();
     for &indexes in sections {
@@ -304,6 +315,7 @@ impl<'a> Shared<'a> {
             units,
             code_change,
             entry: 0,
+            field: None,
             described: 0,
             lists_seen: HashSet::default(),
             tally: Tally::default(),

@@ -1,6 +1,6 @@
 //! Addresses, strings and expressions, wherever DWARF holds them, and how their differences are recorded.
 
-use super::{Cover, DESCRIPTION_LIMIT, Walker, root_string};
+use super::{Cover, DESCRIPTION_LIMIT, Walker, discarded::Lone, root_string};
 use crate::{
     Both, Kind,
     elf_file::{blame::is_weak, image::Role, tables::Files},
@@ -155,7 +155,7 @@ impl<'a> Walker<'_, 'a> {
                 let blame = self.judged.blame_at(live, piece.range.start).filter(|&kind| is_weak(kind));
                 ((is_shared || blame.is_some())
                     && (is_tombstone || dead.wrapping_sub(addresses[live] - piece.range.start) <= 1))
-                    .then_some(blame)
+                    .then_some((live, blame))
             })
         };
         let in_weak_change = || {
@@ -174,16 +174,30 @@ impl<'a> Walker<'_, 'a> {
             };
             (offset(0) == offset(1)).then_some(Some(kind))
         };
-        match if is_same {
-            Some(None)
-        } else {
-            discarded_for(0).or_else(|| discarded_for(1)).or_else(in_weak_change)
-        } {
+        let discarded = (!is_same).then(|| discarded_for(0).or_else(|| discarded_for(1))).flatten();
+        let verdict =
+            if is_same { Some(None) } else { discarded.map(|(.., blame)| blame).or_else(in_weak_change) };
+        if let Some((live, ..)) = discarded {
+            self.note_lone(live, addresses[live]);
+        }
+        match verdict {
             Some(Some(kind)) => self.tally.findings.push(Finding::new(kind, "", 2 * size).count(0)),
             Some(None) => self.tally.derived += if addresses[0] == addresses[1] { 0 } else { 2 * size },
             None => return false,
         }
         true
+    }
+
+    /// Notes the bound of an entry's code. An end is noted by the byte before it.
+    fn note_lone(&mut self, side: usize, address: u64) {
+        let Some(field @ (_, DW_AT_low_pc | DW_AT_high_pc)) = self.field else { return };
+        // Within a function that the linker shortens, a bound may lie on either side of what it removed.
+        if self.judged.map.images[side].is_elastic() && field.0 != DW_TAG_subprogram {
+            return;
+        }
+        let address = address.wrapping_sub((field.1 == DW_AT_high_pc).into());
+        let piece = self.judged.map.images[side].piece_at(address);
+        self.tally.lone_addresses[side].extend(piece.map(|piece| Lone { piece, address, field }));
     }
 
     pub fn address(&mut self, addresses: Both<u64>, size: usize, section: &str, what: &str) {
@@ -204,9 +218,11 @@ impl<'a> Walker<'_, 'a> {
         let ends = [0, 1].map(|side| starts[side].wrapping_add(distances[side]));
         let is_live =
             |side: usize| self.judged.map.images[side].area(starts[side]).is_some_and(|area| area.is_code());
-        distances[0] == distances[1]
-            || self.judged.map.images[0].is_elastic()
-                && (!is_live(0) || !is_live(1) || self.are_same_address(ends, 1))
+        let (live, is_elastic) = ([is_live(0), is_live(1)], self.judged.map.images[0].is_elastic());
+        if is_elastic && live[0] != live[1] {
+            self.note_lone(usize::from(live[1]), ends[usize::from(live[1])]);
+        }
+        distances[0] == distances[1] || is_elastic && (live != [true; 2] || self.are_same_address(ends, 1))
     }
 
     pub fn are_same_expression(&mut self, expressions: Both<&[u8]>, depth: usize) -> bool {

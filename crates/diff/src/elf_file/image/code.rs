@@ -1,6 +1,6 @@
 //! Has the machine's walker find the references in the executable sections.
 
-use super::{Image, Piece, Role, Sort, relocations::Relocated};
+use super::{Image, Piece, Role, Sort, relocations::Relocated, unwind::Content};
 use arch::references::{self, Found, Function, Kind, Mode, Program};
 use elf::*;
 use rayon::prelude::*;
@@ -73,6 +73,10 @@ pub(super) fn find(
         .references
         .iter()
         .filter(|reference| reference.kind == Kind::Address && !image.is_relocatable)
+        // Assembly reaches the tables among its code through the GOT.
+        .filter(|reference| {
+            image.machine == EM_ARM || image.area(reference.at).is_some_and(|area| area.role != Role::Got)
+        })
         .map(|reference| reference.target);
     // The labels of a computed `goto` lack the Thumb bit.
     let pointed_at = pointed_at.filter(|target| image.machine != EM_ARM || target & 1 != 0);
@@ -93,7 +97,14 @@ pub(super) fn find(
     let mut entries: Vec<_> =
         named.chain(pointed_at).chain(started.into_iter().flatten()).filter(is_code).map(with_mode).collect();
     entries.sort_unstable();
+    let unrelocated: Vec<u64> = relocated
+        .references
+        .iter()
+        .map(|it| it.at)
+        .filter(|_| image.is_relocatable && !image.is_elastic())
+        .collect();
     let program = Program {
+        unrelocated: &unrelocated,
         machine: image.machine,
         encoding: image.encoding,
         header_flags: elf.header.flags,
@@ -122,7 +133,8 @@ pub(super) fn find(
 }
 
 /// Adds what was found to the image, and undoes what the linker moved into veneers.
-pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[u64]) {
+pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[u64]) -> Instructions {
+    let mut instructions = Instructions(vec![Vec::new(); image.areas.len()]);
     let (mut references, mut veneers) = (Vec::new(), Vec::new());
     for (index, mut found) in found {
         if !found.restored.is_empty() {
@@ -142,6 +154,7 @@ pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[
         }
         references.append(&mut found.references);
         veneers.append(&mut found.veneers);
+        instructions.0[index] = found.is_instruction;
         image.run_into.append(&mut found.run_into);
     }
     for reference in &mut references {
@@ -155,31 +168,59 @@ pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[
         }
     }
     if !veneers.is_empty() {
+        let starts: foldhash::HashSet<u64> = veneers.iter().map(|veneer| veneer.start).collect();
         let as_piece = |range: Range<u64>| {
-            let area =
-                image.area_at(range.start).filter(|&area| range.end <= image.areas[area].range.end)? as u32;
+            let area = image.area_at(range.start).filter(|&area| range.end <= image.areas[area].range.end)?;
             let is_free = image
                 .piece_at(range.start)
-                .is_none_or(|piece| image.pieces[piece].range.start == range.start);
-            is_free.then_some(Piece {
-                range,
-                sort: Sort::Veneer,
-                area,
-                symbol: None,
-                is_weak: false,
-                is_part: false,
-                precedes_gap: false,
-                key: 0,
-            })
+                .is_none_or(|piece| starts.contains(&image.pieces[piece].range.start));
+            is_free.then_some(Piece::nameless(range, Sort::Veneer, area))
         };
-        let mut pieces: Vec<_> =
-            veneers.into_iter().filter_map(as_piece).chain(image.pieces.iter().cloned()).collect();
-        pieces.sort_by_key(|piece| piece.range.start);
-        pieces.dedup_by(|later, earlier| later.range.start < earlier.range.end);
+        let pieces = veneers.into_iter().filter_map(as_piece).chain(image.pieces.iter().cloned()).collect();
         image.set_pieces(pieces);
         references.retain(|reference| {
             image.piece_at(reference.at).is_none_or(|piece| image.pieces[piece].sort != Sort::Veneer)
         });
     }
     image.add_references(references);
+    add_indexed_functions(image);
+    instructions
+}
+
+/// Where instructions begin, by area.
+pub(super) struct Instructions(Vec<Vec<bool>>);
+
+impl Instructions {
+    pub fn begin_at(&self, image: &Image, address: u64) -> bool {
+        image.area_at(address).is_some_and(|area| {
+            self.0[area].get((address - image.areas[area].range.start) as usize) == Some(&true)
+        })
+    }
+}
+
+/// The linker joins equal items of Arm's index, but never one that has a table. So that item bounds one function,
+/// with what the linker put after it.
+fn add_indexed_functions(image: &mut Image) {
+    let function = |[(start, rules), (next, _)]: &[(u64, Content); 2]| {
+        let area = image
+            .area_at(*start)
+            .filter(|&area| image.areas[area].role == Role::Code && !rules.addresses.is_empty())?;
+        let next_piece =
+            image.pieces.get(image.piece_after(*start)).map_or(u64::MAX, |piece| piece.range.start);
+        let mut end = (*next).min(next_piece).min(image.areas[area].range.end);
+        let is_filler = |at: u64| {
+            image.is_padding(at..at + 2)
+                && image.references_in(&(at - 2..at)).all(|index| image.references[index].end() <= at)
+        };
+        while end >= start + 4 && is_filler(end - 2) {
+            end -= 2;
+        }
+        (image.piece_at(*start).is_none() && *start < end)
+            .then(|| Piece::nameless(*start..end, Sort::Function, area))
+    };
+    let mut pieces: Vec<Piece> = image.unwind.arm_index.array_windows().filter_map(function).collect();
+    if !pieces.is_empty() {
+        pieces.extend(image.pieces.iter().cloned());
+        image.set_pieces(pieces);
+    }
 }

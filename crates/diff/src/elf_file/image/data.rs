@@ -1,6 +1,6 @@
 //! Finds the references in data that no relocation marks: jump tables, and the pointers of fixed-address programs.
 
-use super::{Image, NONE, Role, Sort};
+use super::{Image, NONE, Role, Sort, code::Instructions};
 use arch::references::{Kind, Reference};
 use elf::{EM_386, EM_ARM, Elf, SHF_WRITE};
 
@@ -9,35 +9,34 @@ const LOOSE_REACH: u64 = 64 << 10;
 
 /// A table has one user, but pointers just past other data may lead to it too.
 const USER_LIMIT: usize = 8;
+/// The shape of an entry that counts from the start of its table.
+const FROM_TABLE: u32 = 1;
 
-pub(super) fn find(image: &Image, elf: &Elf<'_>) -> Vec<Reference> {
+impl Image {
+    /// Whether an entry of a jump table, other than its first, is at `address`.
+    pub fn is_within_jump_table(&self, address: u64) -> bool {
+        let entry = self.references.get(self.first_reference(address)).filter(|it| {
+            it.at == address && it.kind == Kind::Branch && it.shape == FROM_TABLE && it.size == 4
+        });
+        let offset = || {
+            self.area(address)
+                .filter(|area| area.role == Role::Data)
+                .and(self.encoding.reader(self.bytes_from(address)).i32())
+        };
+        entry.is_some_and(|entry| {
+            offset().is_some_and(|offset| {
+                address.wrapping_add_signed(offset.into()) & self.encoding.word_mask() != entry.target
+            })
+        })
+    }
+}
+
+pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) -> Vec<Reference> {
     let mut found = Vec::new();
     if image.is_relocatable {
-        return found;
+        return super::sites::link_orc_rules(image);
     }
-    let (fixed, word) = (image.fixed_addresses(elf), image.encoding.word_size());
-    for area in image.areas.iter().filter(|area| {
-        area.role == Role::Got || !fixed.is_empty() && (area.role == Role::Data || area.is_call_list())
-    }) {
-        for at in (area.range.start.next_multiple_of(word as u64)..area.range.start + area.bytes.len() as u64)
-            .step_by(word)
-        {
-            let Some(target) = image.word_at(at).filter(|&target| {
-                fixed.contains(&target)
-                    || area.role == Role::Got && target != 0 && image.area(target).is_some()
-            }) else {
-                continue;
-            };
-            let is_function = image.piece_at(target).is_some_and(|piece| {
-                image.pieces[piece].sort == Sort::Function
-                    && image.pieces[piece].range.start == image.without_mode(target)
-            });
-            found.push(Reference {
-                is_certain: area.role != Role::Data || is_function && word == 8,
-                ..Reference::new(at, word, Kind::Address, 0, target)
-            });
-        }
-    }
+    // Tables come first, since an entry with the padding after it can look like a pointer.
     if image.machine != EM_ARM {
         let from_got = image.base(elf).filter(|_| image.machine == EM_386);
         let in_code = image
@@ -66,11 +65,34 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>) -> Vec<Reference> {
                 .flat_map(|&(_, user)| from_got.into_iter().chain([table]).map(move |base| (base, user)));
             if let Some(entries) = readings
                 .map(|(base, user)| jump_table(image, table..next_table, base, user))
-                .find(|entries| !entries.is_empty())
+                .find(|entries| !entries.is_empty() && leads_to_instructions(image, instructions, entries))
             {
                 found.extend(entries);
                 next_table = table;
             }
+        }
+    }
+    let (fixed, word) = (image.fixed_addresses(elf), image.encoding.word_size());
+    for area in image.areas.iter().filter(|area| {
+        area.role == Role::Got || !fixed.is_empty() && (area.role == Role::Data || area.is_call_list())
+    }) {
+        for at in (area.range.start.next_multiple_of(word as u64)..area.range.start + area.bytes.len() as u64)
+            .step_by(word)
+        {
+            let Some(target) = image.word_at(at).filter(|&target| {
+                fixed.contains(&target)
+                    || area.role == Role::Got && target != 0 && image.area(target).is_some()
+            }) else {
+                continue;
+            };
+            let is_function = image.piece_at(target).is_some_and(|piece| {
+                image.pieces[piece].sort == Sort::Function
+                    && image.pieces[piece].range.start == image.without_mode(target)
+            });
+            found.push(Reference {
+                is_certain: area.role != Role::Data || is_function && word == 8,
+                ..Reference::new(at, word, Kind::Address, 0, target)
+            });
         }
     }
     found
@@ -109,8 +131,16 @@ fn jump_table(image: &Image, room: std::ops::Range<u64>, base: u64, user: u64) -
         // Numbers can look like such offsets.
         entries.push(Reference {
             is_certain: false,
-            ..Reference::new(at, 4, Kind::Branch, u32::from(base == table), target)
+            ..Reference::new(at, 4, Kind::Branch, if base == table { FROM_TABLE } else { 0 }, target)
         });
     }
     if has_own_case { entries } else { Vec::new() }
+}
+
+/// A pointer that is meant for other data may lie within a table. Read from there, its entries lead astray.
+fn leads_to_instructions(image: &Image, instructions: &Instructions, entries: &[Reference]) -> bool {
+    let is_astray = |entry: &&Reference| {
+        image.piece_at(entry.target).is_some() && !instructions.begin_at(image, entry.target)
+    };
+    4 * entries.iter().filter(is_astray).count() <= entries.len()
 }

@@ -1,6 +1,6 @@
 //! Names for places, as a report shows them.
 
-use super::{Image, Role, Symbol};
+use super::{Area, Image, Role, Symbol};
 use crate::shown;
 use arch::references::Kind;
 
@@ -52,6 +52,11 @@ impl Image {
 
     /// The raw symbol of the place, or else its section and offset.
     pub fn place_name(&self, address: u64) -> String {
+        if let Some(Ok(name)) =
+            self.behind_indirection(address).filter(|_| self.area(address).is_some_and(Area::is_code))
+        {
+            return shown(name) + "@plt";
+        }
         match (
             self.symbol_near(address).filter(|symbol| {
                 symbol.size > 0

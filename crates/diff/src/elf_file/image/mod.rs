@@ -9,10 +9,12 @@ mod code;
 mod data;
 mod labels;
 mod relocations;
+mod sites;
 mod symbols;
 pub(super) mod unwind;
 
 pub(super) use areas::{Area, Role};
+pub(super) use relocations::IS_FILLED_IN;
 pub(super) use symbols::Symbol;
 
 use arch::references::{self, Kind, Reference};
@@ -41,7 +43,7 @@ pub(super) fn key(value: impl Hash) -> u64 {
 pub(super) enum Sort {
     Function,
     Object,
-    /// An entry of the GOT.
+    /// An entry of the GOT, or of another table that the linker arranges.
     Slot,
     /// The linker's own, which never pairs.
     Veneer,
@@ -59,8 +61,25 @@ pub(super) struct Piece {
     pub is_part: bool,
     /// Only padding lies between it and the next piece.
     pub precedes_gap: bool,
+    pub is_referred_to: bool,
     /// Of all that does not depend on places.
     pub key: u64,
+}
+
+impl Piece {
+    fn nameless(range: Range<u64>, sort: Sort, area: usize) -> Self {
+        Self {
+            range,
+            sort,
+            area: area as u32,
+            symbol: None,
+            is_weak: false,
+            is_part: false,
+            precedes_gap: false,
+            is_referred_to: false,
+            key: 0,
+        }
+    }
 }
 
 pub(super) struct Image {
@@ -127,13 +146,18 @@ impl Image {
         image.set_pieces(symbols::pieces(&image));
         let found = code::find(&image, elf, &modes, &relocated);
         (image.references, image.imports) = (relocated.references, relocated.imports);
-        code::adopt(&mut image, found, &relocated.plt_slots);
+        let instructions = code::adopt(&mut image, found, &relocated.plt_slots);
         image.index_targets();
-        let in_data = data::find(&image, elf);
+        let in_data = data::find(&image, elf, &instructions);
         if !in_data.is_empty() {
             image.add_references(in_data);
             image.index_targets();
         }
+        image
+            .target_pieces
+            .iter()
+            .filter(|&&piece| piece != NONE)
+            .for_each(|&piece| image.pieces[piece as usize].is_referred_to = true);
         let describe = |(index, piece): (usize, &Piece)| {
             let next = image.pieces.get(index + 1).filter(|next| next.area == piece.area);
             (
@@ -150,7 +174,10 @@ impl Image {
         Some(image)
     }
 
-    fn set_pieces(&mut self, pieces: Vec<Piece>) {
+    /// Of two that overlap, the one that begins first stays, or else the earlier in the list.
+    fn set_pieces(&mut self, mut pieces: Vec<Piece>) {
+        pieces.sort_by_key(|piece| piece.range.start);
+        pieces.dedup_by(|later, earlier| later.range.start < earlier.range.end);
         self.piece_starts = pieces.iter().map(|piece| piece.range.start).collect();
         self.piece_buckets = buckets::Buckets::new(self.piece_starts.iter().copied());
         self.pieces = pieces;
@@ -205,34 +232,34 @@ impl Image {
                 .map(|before| &self.references[before])
                 .is_none_or(|before| before.end() <= cut || !before.is_certain)
         });
+        cuts.retain(|&cut| !self.is_within_jump_table(cut));
         self.cuts = cuts;
     }
 
-    fn key_of(&self, piece: &Piece) -> u64 {
+    /// A key of the bytes and the forms of the references in `range`; `with_names`, also of the names that they use.
+    pub fn form_of(&self, area: usize, range: &Range<u64>, with_names: bool) -> u64 {
         let mut hasher = KEYS.build_hasher();
-        let mut position = piece.range.start;
-        for reference in &self.references[self.references_in(&piece.range)] {
-            hasher.write(self.bytes(piece.area as usize, position..reference.at));
+        let mut position = range.start;
+        for reference in &self.references[self.references_in(range)] {
+            hasher.write(self.bytes(area, position..reference.at));
             position = reference.end();
             if reference.kind != Kind::Optional {
                 hasher.write_u64(
                     u64::from(reference.shape)
-                        ^ if reference.kind == Kind::Symbolic { reference.target } else { 0 },
+                        ^ if with_names && reference.kind == Kind::Symbolic { reference.target } else { 0 },
                 );
             }
         }
-        hasher.write(self.bytes(piece.area as usize, position..piece.range.end));
+        hasher.write(self.bytes(area, position..range.end));
+        hasher.finish()
+    }
+
+    fn key_of(&self, piece: &Piece) -> u64 {
         let area = &self.areas[piece.area as usize];
         let size = if area.bytes.is_empty() { piece.range.end - piece.range.start } else { 0 };
-        (
-            size,
-            piece.sort,
-            &area.name,
-            (piece.sort == Sort::Function)
-                .then(|| self.unwind.content_at(piece.range.start).map(|content| content.key)),
-        )
-            .hash(&mut hasher);
-        hasher.finish()
+        let rules = (piece.sort == Sort::Function)
+            .then(|| self.unwind.content_at(piece.range.start).map(|content| content.key));
+        key((self.form_of(piece.area as usize, &piece.range, true), size, piece.sort, &area.name, rules))
     }
 
     /// The place that a reference leads to, if it leads to one.
@@ -318,6 +345,11 @@ impl Image {
         let has_no_fields = || self.references_in(&(address..address + text.len() as u64)).is_empty();
         (bytes[text.len()] == 0 && !text.is_empty() && std::str::from_utf8(text).is_ok() && has_no_fields())
             .then_some(text)
+    }
+
+    pub fn begins_string(&self, address: u64) -> bool {
+        self.bytes_from(address.wrapping_sub(1)).first() == Some(&0)
+            && self.string_at(address).is_some_and(|text| text.len() > 3)
     }
 
     /// The first address of `range` that is not padding, or its end.

@@ -7,7 +7,9 @@ use elf::{Elf, Relocation, SymbolTable, relocations::*, *};
 use formats::Blob;
 
 /// Set in a shape when the patched word already holds the value, as an addend or for lazy binding.
-const IS_FILLED_IN: u32 = 1 << 31;
+pub(crate) const IS_FILLED_IN: u32 = 1 << 31;
+/// Set in a shape when something is added to a name, or the name is missing.
+const IS_UNUSUAL: u32 = 1 << 30;
 /// RISC-V stores offsets in the thread-local block less this.
 const RISCV_THREAD_BIAS: u64 = 0x800;
 
@@ -106,7 +108,8 @@ pub(super) fn read(image: &Image, file: &Blob, debug: &DebugFile<'_>) -> Relocat
             let version =
                 versions.of_symbol(relocation.symbol as usize).and_then(|it| it.version).map(|it| it.name);
             let name = symbols.get(relocation.symbol as usize).map(|symbol| symbols.name(&symbol));
-            for_loader(image, relocation, key((name, version, relocation.addend)), &mut found);
+            let is_usual = name.is_some() && relocation.addend.is_none_or(|addend| addend == 0);
+            for_loader(image, relocation, (key((name, version, relocation.addend)), is_usual), &mut found);
             found.imports.extend(
                 name.filter(|name| !name.is_empty()).map(|name| (relocation.offset, file.slice_of(name))),
             );
@@ -146,7 +149,7 @@ pub(super) fn read(image: &Image, file: &Blob, debug: &DebugFile<'_>) -> Relocat
     found
 }
 
-fn for_loader(image: &Image, relocation: Relocation, name: u64, found: &mut Relocated) {
+fn for_loader(image: &Image, relocation: Relocation, (name, is_usual): (u64, bool), found: &mut Relocated) {
     let Relocation { offset: at, kind, .. } = relocation;
     let (word, stored) = (image.encoding.word_size(), image.word_at(at).unwrap_or(0));
     let addend = relocation.addend.map_or(stored, |addend| addend as u64 & image.encoding.word_mask());
@@ -158,16 +161,17 @@ fn for_loader(image: &Image, relocation: Relocation, name: u64, found: &mut Relo
     } else {
         (0, kind)
     };
+    let named = if is_usual { kind } else { kind ^ IS_UNUSUAL };
     match (meaning(image.machine, kind), relocation.symbol) {
         (Meaning::Relative, 0) => refer(size, Kind::Address, shape, addend),
         (Meaning::ThreadOffset, 0) => refer(size, Kind::ThreadLocal, shape, image.thread_address(addend)),
         (Meaning::Module, 0) => {
-            refer(0, Kind::Symbolic, kind, name);
+            refer(0, Kind::Symbolic, named, name);
             return found.module_slots.push(at);
         }
-        (Meaning::Lazy, _) => refer(0, Kind::Symbolic, kind, name),
-        _ if relocation.addend.is_none() => return refer(0, Kind::Symbolic, kind, name),
-        _ => refer(0, Kind::Symbolic, kind, name),
+        (Meaning::Lazy, _) => refer(0, Kind::Symbolic, named, name),
+        _ if relocation.addend.is_none() => return refer(0, Kind::Symbolic, named, name),
+        _ => refer(0, Kind::Symbolic, named, name),
     }
     let is_covered = size > 0 && relocation.symbol == 0;
     if !is_covered && stored != 0 && image.area(stored).is_some() {
@@ -197,6 +201,12 @@ fn for_linker(
     let is_word = image.machine == EM_386 || field.is_some_and(|field| field.width == arch::Width::Bytes(4));
     let (size, addend) = match relocation.addend {
         Some(addend) => (0, addend as u64),
+        None if (image.machine, relocation.kind, symbol.kind())
+            == (EM_ARM, arm::R_ARM_PREL31, STT_SECTION)
+            && image.word_at(at).is_some_and(|word| word < 1 << 30) =>
+        {
+            (4, image.word_at(at).unwrap_or(0))
+        }
         None if is_word && symbol.kind() == STT_SECTION => {
             (4, image.encoding.reader(image.bytes_from(at)).i32().unwrap_or(0) as u64)
         }

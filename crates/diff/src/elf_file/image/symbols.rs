@@ -143,30 +143,21 @@ pub(super) fn pieces(image: &Image) -> Vec<Piece> {
             is_part || names.first().is_some_and(|name| memchr::memmem::find(&name.name, b".cold").is_some());
         let range = range.start..range.end.min(area.range.end);
         pieces.push(Piece {
-            range,
-            sort,
-            area: index as u32,
             symbol: (!names.is_empty()).then_some(first as u32),
             is_weak,
             is_part,
-            precedes_gap: false,
-            key: 0,
+            ..Piece::nameless(range, sort, index)
         });
     }
-    let word = image.encoding.word_size();
-    for (index, area) in image.areas.iter().enumerate().filter(|(_, area)| area.role == Role::Got) {
-        let slot = |start: u64| Piece {
-            range: start..area.range.end.min(start + word as u64),
-            sort: Sort::Slot,
-            area: index as u32,
-            symbol: None,
-            is_weak: false,
-            is_part: false,
-            precedes_gap: false,
-            key: 0,
+    for (index, area) in image.areas.iter().enumerate() {
+        let Some(word) =
+            (area.role == Role::Got).then(|| image.encoding.word_size()).or(image.site_size(area))
+        else {
+            continue;
         };
-        pieces.extend(area.range.clone().step_by(word).map(slot));
+        let slot =
+            |start: u64| Piece::nameless(start..area.range.end.min(start + word as u64), Sort::Slot, index);
+        pieces.extend(area.range.clone().step_by(word).take(area.bytes.len()).map(slot));
     }
-    pieces.sort_by_key(|piece| piece.range.start);
     pieces
 }

@@ -1,6 +1,6 @@
 //! Unwind entries and exception tables, reduced to what does not depend on places and the places that they name.
 
-use super::{Image, Role, key};
+use super::{Area, Image, Role, key};
 use arch::references::{Function, LandingPad};
 use debug::{
     DebugFile,
@@ -60,6 +60,17 @@ impl Unwind {
                 .map(|(_, content)| content)
         };
         self.contents.get(&function).or_else(indexed)
+    }
+
+    /// Whether an entry of the table in `area` begins or ends at `offset`; with `or_within`, whether one holds it.
+    pub fn is_entry_edge(&self, area: &Area, offset: usize, or_within: bool) -> bool {
+        let before = &self.entries[..self
+            .entries
+            .partition_point(|entry| (entry.section, entry.range.start) <= (area.section, offset))];
+        match before.last().filter(|entry| entry.section == area.section) {
+            Some(entry) => or_within || offset == entry.range.start || offset >= entry.range.end,
+            None => area.header.kind != SHT_ARM_EXIDX || offset.is_multiple_of(8),
+        }
     }
 
     /// The types and routines that exception tables refer to.
@@ -136,7 +147,11 @@ impl Reader<'_> {
             };
             let Some((cie, shared)) = common.get(&cie_offset) else { continue };
             let Some(fde) = frames.fde(&record, cie) else { continue };
-            let function = fde.start & mask..(fde.start & mask).saturating_add(fde.size);
+            // In an object, the entry of a discarded function is left pointing at itself.
+            let is_dead = self.image.is_relocatable
+                && self.image.area(fde.start & mask).is_some_and(|area| area.section == section);
+            let start = if is_dead { u64::MAX - fde.size } else { fde.start & mask };
+            let function = start..start.saturating_add(fde.size);
             let (mut content, length) = self.rules_content(&frames, cie, fde.instructions, &function);
             content.include(shared);
             let mut pointer = fde.augmentation_data;

@@ -154,7 +154,7 @@ impl Pairer<'_> {
         self.changed += usize::from(matched.is_none());
         let aligned = if matched.is_some() { Vec::new() } else { align(self.map, ranges, false).pairs };
         for &pair in matched.map_or(&aligned, |matched| &matched.pairs) {
-            if self.map.relation(pair) == Relation::Open {
+            if self.map.relation(pair) == Relation::Open && !self.map.are_table_bases(pair) {
                 let references = self.map.references(pair);
                 let is_sure = !is_doubtful && matched.is_some() && references[0].is_certain;
                 if is_sure { &mut self.sure } else { &mut self.doubtful }

@@ -82,6 +82,15 @@ impl Pairer<'_> {
     pub(super) fn advance(&self, ranges: &Both<Range<u64>>) -> Matched {
         let (map, image) = (&*self.map, &self.map.images[0]);
         let role = image.area(ranges[0].start).map(|area| area.role);
+        // Equal code may unwind differently, and Arm's index says so even where it gives no bounds.
+        let rules =
+            |side: usize| map.images[side].unwind.content_at(ranges[side].start).map(|content| content.key);
+        if image.machine == elf::EM_ARM
+            && role == Some(Role::Code)
+            && rules(0).zip(rules(1)).is_some_and(|(a, b)| a != b)
+        {
+            return Matched { ends: [ranges[0].start, ranges[1].start], ..Matched::default() };
+        }
         // Code may point outside an object that is not paired yet.
         let may_be_biased = |pair: Both<usize>| {
             let reference = &image.references[pair[0]];
@@ -149,7 +158,8 @@ impl Pairer<'_> {
     }
 
     pub(super) fn try_run(&mut self, anchor: Anchor) {
-        let Some(free) = self.free_stretches(anchor) else { return };
+        let is_stray = || (0..2).any(|side| self.map.images[side].is_within_jump_table(anchor[side]));
+        let Some(free) = self.free_stretches(anchor).filter(|_| !is_stray()) else { return };
         let ranges = [0, 1].map(|side| self.until_cut(side, free[side].clone()));
         self.is_anchored = true;
         let matched = self.advance(&ranges);

@@ -240,7 +240,9 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
         let (elf, section) = (files.elf(side), headers[side]);
         let is_loaded = section.has(SHF_ALLOC) && !elf.is_relocatable();
         let is_aligned = section.size == 0
-            || if is_loaded { section.address } else { section.offset }.is_multiple_of(section.align.max(1))
+            || is_loaded && section.address.is_multiple_of(section.align.max(1))
+// GNU ld aligns no further than a word in the file, where nothing is mapped.
+ || !is_loaded && section.offset.is_multiple_of(section.align.clamp(1, elf.encoding.word_size() as u64))
             || section.kind == SHT_NOBITS && !is_loaded;
         // A section without bytes lies where the one before it ends, or where its address would put it.
         let follows = |other: &Section| {
@@ -250,13 +252,20 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
                     .iter()
                     .any(|&align| end.checked_next_multiple_of(align) == Some(section.offset))
         };
+        // GNU ld gives some sections of an object the address at which another ends. It means nothing.
+        let is_counted_on = || {
+            let mut ends = elf.sections.iter().map(|other| other.address.wrapping_add(other.size));
+            ends.any(|end| end.checked_next_multiple_of(section.align.max(1)) == Some(section.address))
+        };
         let is_at_address = section.offset.wrapping_sub(section.address).is_multiple_of(1 << 12)
             && section.offset <= files.blobs[side].len() as u64;
         let is_mapped = !is_loaded
             || !files.holds_code
             || section.file_size() == 0 && (is_at_address || elf.sections.iter().any(follows))
             || elf.offset_of(section.address) == Some(section.offset);
-        is_aligned && is_mapped && (is_loaded || a.address == b.address)
+        is_aligned
+            && is_mapped
+            && (is_loaded || a.address == b.address || elf.is_relocatable() && is_counted_on())
     };
     let fields = [
         ("type", a.kind != b.kind),

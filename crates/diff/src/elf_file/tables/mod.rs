@@ -134,10 +134,35 @@ impl<'a> Sections<'a> {
             (_, ".eh_frame" | ".debug_frame" | ".gcc_except_table" | ".ARM.extab") => frames::compare(self),
             (_, ".eh_frame_hdr") => frames::compare_index(self),
             (SHT_ARM_EXIDX, _) if self.files.elf(0).machine() == EM_ARM => frames::compare_arm_index(self),
+            (_, ".ARM.attributes") => self.compare_as_first_input(),
             (_, ".gnu_debuglink") => notes::compare_debug_link(self),
             (_, ".comment" | ".GCC.command.line") => strings::compare_tool_names(self),
             _ => None,
         }
+    }
+
+    /// lld keeps the first object's section. That is a matter of order if each side's is an input's.
+    fn compare_as_first_input(&self) -> Option<Node> {
+        let (name, data) = (self.name(), [self.data(0), self.data(1)]);
+        let is_in = |object: &Blob, side: usize| {
+            Elf::parse(object).is_ok_and(|elf| {
+                elf.section_named(&name)
+                    .is_some_and(|(_, own)| elf.section_data(own).ok() == Some(data[side]))
+            })
+        };
+        let sets = (data[0] != data[1] && !self.files.elf(0).is_relocatable())
+            .then(self.files.inputs)
+            .filter(|sets| !sets.is_empty())?;
+        sets.iter()
+            .all(|objects| (0..2).all(|side| objects.iter().any(|object| is_in(object, side))))
+            .then_some(())?;
+        let mut node = Node::default();
+        node.charge(self.finding(
+            Kind::LinkOrder,
+            "section{s} taken from another object",
+            data[0].len() + data[1].len(),
+        ));
+        Some(node)
     }
 
     /// For sections that a check has shown to follow from other things.

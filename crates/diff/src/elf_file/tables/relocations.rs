@@ -79,6 +79,8 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
             && tables[0].len() == tables[1].len()
             && blame(side, row).is_some()
     });
+    // With as many entries on each side, a slot that seems new may be an old one that has changed.
+    let is_replaced = unmatched.left[0].len() == unmatched.left[1].len();
     let (mut node, mut shown) =
         (Node { ledger: unmatched.ledger, ..Node::default() }, Both::<Vec<usize>>::default());
     for (side, row) in (0..2).flat_map(|side| unmatched.left[side].iter().map(move |&row| (side, row))) {
@@ -89,6 +91,7 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         let is_own_change = change.is_none_or(|change| {
             change.kind == Kind::Data && !map.images[side].is_relocatable
                 || change.is_dependent && matches!(change.kind, Kind::Added | Kind::Removed)
+                || is_replaced && change.kind != Kind::WeakCopy && files.judged.is_the_linkers(change)
         });
         shown[side].extend(is_own_change.then_some(row));
         node.charge(match change {

@@ -9,6 +9,7 @@ use crate::{
     elf_file::{
         blame::is_weak,
         image::{Image, Role, Sort, key},
+        map::Map,
     },
     report::Finding,
     shown,
@@ -99,6 +100,14 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         {
             true
         }
+        // A compiler's anchor lies among the variables that it serves, or past them.
+        [(Some(first), _), (Some(second), _)] if of(pair)[0].name.starts_with(b".LANCHOR") => {
+            map.corresponds_in_code([first, second])
+        }
+        [(Some(first), _), (Some(second), _)] if of(pair)[0].name.starts_with(b".LC") => {
+            let text = |side: usize, address: u64| base::c_string_at(map.images[side].bytes_from(address), 0);
+            map.corresponds([first, second]) || text(0, first).is_some() && text(0, first) == text(1, second)
+        }
         [(Some(first), _), (Some(second), _)] => map.corresponds([first, second]),
         // Some linkers make the symbols for their own tables absolute.
         [(None, first), (None, second)]
@@ -130,11 +139,7 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         |side, row| Some(key((entries[side][row].name, entries[side][row].traits))),
         |pair| is_same_place(pair) && is_same_size(pair),
     );
-    unmatched.excuse(|side, row| {
-        is_linkers_mark(&map.images[side], &entries[side][row], |address| {
-            map.translate(side, address).is_some()
-        })
-    });
+    unmatched.excuse(|side, row| is_linkers_mark(map, side, &entries[side][row]));
 
     // GNU ld names an object only if one of its local symbols is left, and that may be a discarded copy's.
     let has_file =
@@ -233,29 +238,52 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     Some(sections.showing(node, shown_rows, tables.map(|table| table.len())))
 }
 
-/// Mapping symbols and labels outside the paired code, and the names of veneers, say nothing about the program.
-fn is_linkers_mark(image: &Image, entry: &Entry<'_>, is_paired: impl Fn(u64) -> bool) -> bool {
+/// Whether a local symbol needs no counterpart, since it marks something that the linker adds, drops or rearranges.
+fn is_linkers_mark(map: &Map, side: usize, entry: &Entry<'_>) -> bool {
+    let image = &map.images[side];
     let (Some(section), STB_LOCAL) = (entry.section, entry.symbol.binding()) else { return false };
-    let is_mark = (Image::is_mapping_symbol(entry.name) || entry.name.starts_with(b".L"))
+    let is_label = entry.name.starts_with(b".L");
+    let is_mark = (Image::is_mapping_symbol(entry.name) || is_label)
         && entry.symbol.size == 0
         && entry.symbol.kind() == STT_NOTYPE
         && entry.symbol.other == 0;
     let Some(address) = entry.address.map(|address| image.without_mode(address)) else {
         return is_mark && entry.symbol.value <= section.size;
     };
-    let piece = image.piece_at(address).map(|piece| &image.pieces[piece]);
-    let is_in_code = image.area(address).is_some_and(|area| area.role == Role::Code);
-    let is_unused = piece.is_none() && image.is_padding(address..address.saturating_add(2));
+    let piece_at = |address: u64| image.piece_at(address).map(|piece| &image.pieces[piece]);
+    let is_unused = piece_at(address).is_none() && image.is_padding(address..address.saturating_add(2));
     let names_veneer = [&b"e843419@"[..], b"__erratum_", b"__CortexA53843419"]
         .iter()
         .any(|prefix| entry.name.starts_with(prefix));
-    piece.is_some_and(|piece| piece.sort == Sort::Veneer)
-        || names_veneer && is_unused
-        || is_mark
-            && (!is_in_code
-                || entry.name.starts_with(b".L")
-                || is_unused
-                || piece.is_none() && !is_paired(address))
+    if piece_at(address).is_some_and(|piece| piece.sort == Sort::Veneer) || names_veneer && is_unused {
+        return true;
+    }
+    let offset = if image.is_relocatable {
+        entry.symbol.value
+    } else {
+        entry.symbol.value.wrapping_sub(section.address)
+    };
+    let is_in_weak = || {
+        [address, address.wrapping_sub(1)]
+            .into_iter()
+            .filter_map(piece_at)
+            .any(|piece| piece.is_weak || piece.is_part)
+    };
+    is_mark
+        && offset <= section.size
+        && match image.area(address).filter(|_| offset < section.size) {
+            None => true,
+            Some(area) if area.role == Role::Table => {
+                offset == 0 || image.unwind.is_entry_edge(area, offset as usize, is_label)
+            }
+            // Each object numbers its own labels, and has its own at its end.
+            Some(_) if is_label => {
+                is_in_weak()
+                    || is_unused
+                    || image.piece_at(address) != image.piece_at(address.wrapping_sub(1))
+            }
+            Some(_) => is_unused || piece_at(address).is_none() && map.translate(side, address).is_none(),
+        }
 }
 
 /// An undefined symbol comes and goes with the slot that needs it.

@@ -11,6 +11,9 @@ use formats::Blob;
 use rayon::prelude::*;
 use std::{ops::Range, sync::OnceLock};
 
+/// With more changed functions than this, the sources have changed too.
+const NAMELESS_LIMIT: usize = 4096;
+
 #[derive(Default)]
 pub(super) struct Proofs {
     /// The changes to something that the inputs define weakly.
@@ -31,22 +34,55 @@ struct Copy {
 /// One set of input objects.
 struct Inputs<'a> {
     objects: &'a [Blob],
-    /// What the objects define but a stripped file does not name. Read when first wanted.
-    hidden: OnceLock<HashMap<Vec<u8>, Vec<Copy>>>,
+    /// The linked file's names.
+    named: &'a HashMap<&'a [u8], u64>,
+    /// What the objects define but a stripped file does not name, and whether it may be replaced. Read when first wanted.
+    hidden: OnceLock<HashMap<(Vec<u8>, bool), Vec<Copy>>>,
 }
 
 impl Inputs<'_> {
-    fn definitions(&self, name: &[u8]) -> &[Copy] {
-        let read = || {
-            let mut hidden: HashMap<Vec<u8>, Vec<Copy>> = HashMap::default();
-            let is_hidden =
-                |name: &[u8], symbol: &Symbol, _| (symbol.visibility() == STV_HIDDEN).then(|| name.to_vec());
-            for (name, copy) in self.objects.iter().flat_map(|object| copies_in(object, is_hidden)) {
+    fn hidden(&self) -> &HashMap<(Vec<u8>, bool), Vec<Copy>> {
+        self.hidden.get_or_init(|| {
+            let mut hidden: HashMap<_, Vec<Copy>> = HashMap::default();
+            let select = |name: &[u8], is_replaceable: bool| {
+                (!self.named.contains_key(name)).then(|| (name.to_vec(), is_replaceable))
+            };
+            for (name, copy) in self.objects.iter().flat_map(|object| copies_in(object, select)) {
                 hidden.entry(name).or_default().push(copy);
             }
             hidden
+        })
+    }
+
+    fn definitions(&self, name: &[u8]) -> &[Copy] {
+        [false, true]
+            .into_iter()
+            .find_map(|is_replaceable| self.hidden().get(&(name.to_vec(), is_replaceable)))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// For each of these changes to nameless functions, the copies of each name that has the sizes of both versions.
+    fn copies_by_size(&self, judged: &Judged, nameless: &[usize]) -> Vec<(usize, &[Copy])> {
+        let names = (!nameless.is_empty()).then(|| self.hidden()).into_iter().flatten();
+        let mut names: Vec<_> =
+            names.filter(|((_, is_replaceable), copies)| *is_replaceable && copies.len() > 1).collect();
+        names.sort_unstable_by_key(|&(name, _)| name);
+        let fits = |linked: &Range<u64>, copy: &Copy| {
+            let (linked, compiled) = (linked.end - linked.start, copy.range.end - copy.range.start);
+            linked == compiled
+                || judged.map.images[0].is_elastic() && linked <= compiled && compiled / 2 <= linked
         };
-        self.hidden.get_or_init(read).get(name).map_or(&[], Vec::as_slice)
+        let candidates = |&index: &usize| {
+            let has_both = move |copies: &&[Copy]| {
+                judged.changes[index].ranges.iter().all(|range| copies.iter().any(|copy| fits(range, copy)))
+            };
+            names
+                .iter()
+                .map(|(_, copies)| copies.as_slice())
+                .filter(has_both)
+                .map(move |copies| (index, copies))
+        };
+        nameless.iter().flat_map(candidates).collect()
     }
 }
 
@@ -59,6 +95,9 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
         .filter(|&index| !judged.changes[index].is_one_sided())
         .filter_map(|index| Some((name(index)?, index)))
         .collect();
+    let is_nameless =
+        |&index: &usize| judged.changes[index].pieces.iter().all(Option::is_some) && name(index).is_none();
+    let nameless: Vec<usize> = (0..judged.changes.len()).filter(is_nameless).take(NAMELESS_LIMIT).collect();
     let mut proofs = Proofs::default();
     let addresses = images.each_ref().map(|image| {
         image
@@ -68,14 +107,12 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
             .collect::<HashMap<_, _>>()
     });
     for (number, objects) in input_sets.iter().enumerate() {
-        let inputs = Inputs { objects, hidden: OnceLock::new() };
+        let inputs = Inputs { objects, named: &addresses[0], hidden: OnceLock::new() };
         let mut copies: HashMap<usize, Vec<Copy>> = HashMap::default();
         objects
             .par_iter()
             .flat_map_iter(|object| {
-                copies_in(object, |name, _, is_replaceable| {
-                    is_replaceable.then(|| wanted.get(name).copied())?
-                })
+                copies_in(object, |name, is_replaceable| is_replaceable.then(|| wanted.get(name).copied())?)
             })
             .collect::<Vec<_>>()
             .into_iter()
@@ -103,9 +140,12 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
                 .take(2)
                 .collect::<Vec<_>>()
         };
-        let found: Vec<_> = copies
+        let mut candidates: Vec<(usize, &[Copy])> =
+            copies.iter().map(|(&index, copies)| (index, copies.as_slice())).collect();
+        candidates.extend(inputs.copies_by_size(judged, &nameless));
+        let found: Vec<_> = candidates
             .par_iter()
-            .filter_map(|(&index, copies)| {
+            .filter_map(|&(index, copies)| {
                 let [firsts, seconds] = [0, 1].map(|side| find(side, index, copies));
                 let mut choices = firsts
                     .iter()
@@ -116,6 +156,7 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
                 Some((index, choices.find(is_choice)?))
             })
             .collect();
+        let replaced: Vec<usize> = found.iter().map(|&(index, _)| index).collect();
         let mut vouched: Both<HashSet<usize>> = Default::default();
         for (index, [(first, in_first), (second, in_second)]) in found {
             for &own in in_first.iter().chain(&in_second).chain([&index]) {
@@ -129,7 +170,7 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
                 && (number == 0 || proofs.proven.contains(&index))
         };
         proofs.proven = vouched.iter().flatten().copied().filter(is_proven).collect();
-        proofs.copies.extend(copies.keys().filter(|index| proofs.proven.contains(index)));
+        proofs.copies.extend(copies.keys().chain(&replaced).filter(|index| proofs.proven.contains(index)));
     }
     proofs
 }
@@ -147,13 +188,13 @@ fn has_only_twin_strings(judged: &Judged, index: usize) -> bool {
 }
 
 /// The global definitions that `select` gives a key to. It learns whether another object's may replace each.
-fn copies_in<K>(object: &Blob, select: impl Fn(&[u8], &Symbol, bool) -> Option<K>) -> Vec<(K, Copy)> {
+fn copies_in<K>(object: &Blob, select: impl Fn(&[u8], bool) -> Option<K>) -> Vec<(K, Copy)> {
     let Ok(elf) = Elf::parse(object) else { return Vec::new() };
     let symbols = elf.symbols(SHT_SYMTAB).unwrap_or_default();
     let copy = |(number, symbol): (usize, Symbol)| {
         let section = symbols.section_of(number, &symbol).filter(|_| symbol.binding() != STB_LOCAL)?;
         let is_replaceable = symbol.binding() != STB_GLOBAL || elf.section(section)?.has(SHF_GROUP);
-        let key = select(symbols.name(&symbol), &symbol, is_replaceable)?;
+        let key = select(symbols.name(&symbol), is_replaceable)?;
         let start = arch::symbol_address(&elf, &symbol, None);
         Some((
             key,

@@ -1,0 +1,121 @@
+//! Whether two addresses mean the same place, though they may lie outside what they are meant for.
+
+use super::Map;
+use crate::{Both, elf_file::image::Role};
+use std::ops::Range;
+
+/// How far outside its object a compiler may point: to index an array from 1, or to reach many variables from one address.
+pub(super) const BIAS_REACH: u64 = 8 << 10;
+/// The same for a pointer that is stored in data, which a compiler biases only by an element or two.
+pub(super) const STORED_BIAS_REACH: u64 = 16;
+
+impl Map {
+    /// Whether two addresses mean the same place.
+    pub fn corresponds(&self, addresses: Both<u64>) -> bool {
+        self.corresponds_within(addresses, STORED_BIAS_REACH, |_| true)
+    }
+
+    /// The same for an address that code computes.
+    pub fn corresponds_in_code(&self, addresses: Both<u64>) -> bool {
+        self.corresponds_within(addresses, BIAS_REACH, |_| true)
+    }
+
+    /// `is_meant` has the last word on the stretches within `reach` that have moved as the address has.
+    pub(super) fn corresponds_within(
+        &self,
+        addresses: Both<u64>,
+        reach: u64,
+        is_meant: impl Fn(&[Range<u64>]) -> bool,
+    ) -> bool {
+        let is_exact = || {
+            self.translate(0, self.settled(0, addresses[0]))
+                .is_some_and(|there| self.settled(1, there) == self.settled(1, addresses[1]))
+        };
+        is_exact() || self.are_same_edge(addresses) || self.are_biased(addresses, reach, is_meant)
+    }
+
+    /// Both are the start or the end of the same section, at one offset in a table, or outside all sections and equal.
+    fn are_same_edge(&self, addresses: Both<u64>) -> bool {
+        let near = |side: usize| {
+            let areas = &self.images[side].areas;
+            let after = areas.partition_point(|area| area.range.start <= addresses[side]);
+            after.saturating_sub(2)..areas.len().min(after + 1)
+        };
+        let is_outside = |side: usize| self.images[side].area_at(addresses[side]).is_none();
+        let is_edge = |first: usize| {
+            let Some(second) = self.areas[0][first] else { return false };
+            let areas = [&self.images[0].areas[first], &self.images[1].areas[second]];
+            let from_start = [0, 1].map(|side| addresses[side].wrapping_sub(areas[side].range.start));
+            let from_end = [0, 1].map(|side| addresses[side].wrapping_sub(areas[side].range.end));
+            let is_in_table = areas[0].role == Role::Table && areas[0].range.contains(&addresses[0]);
+            // A linker script may round an end up.
+            let is_rounded_end = |align: u64| {
+                (0..2).all(|side| areas[side].range.end.next_multiple_of(align) == addresses[side])
+            };
+            let is_start = from_start == [0, 0]
+                && (areas[0].role != Role::Code && !areas[0].name.starts_with(".rodata") || is_outside(0));
+            is_start
+                || [1, 4, 8, 16].into_iter().any(is_rounded_end)
+                || is_in_table && (from_start[0] == from_start[1] || from_end[0] == from_end[1])
+        };
+        near(0).any(is_edge) || addresses[0] == addresses[1] && is_outside(0) && is_outside(1)
+    }
+
+    /// Both are at one distance from the same piece or run, though outside it.
+    fn are_biased(&self, addresses: Both<u64>, reach: u64, is_meant: impl Fn(&[Range<u64>]) -> bool) -> bool {
+        let (image, address) = (&self.images[0], addresses[0]);
+        let shift = addresses[1].wrapping_sub(address);
+        let ends_here = self.span_at(0, address.wrapping_sub(1)).is_some_and(|(own, other)| {
+            [own.end, other.end] == addresses.map(|address| image.without_mode(address))
+                || [own.end, other.end] == addresses
+        });
+        // A pointer to the start of a string is meant for that string.
+        let begins_string = [0, 1].map(|side| self.images[side].begins_string(addresses[side]));
+        // So is the only pointer to it.
+        let is_only_pointer = |side: usize| {
+            let is_unused = |there: u64| {
+                self.images[1 - side].piece_at(there).is_none()
+                    && self.images[1 - side].cuts.binary_search(&there).is_err()
+            };
+            begins_string[side] && self.translate(side, addresses[side]).is_some_and(is_unused)
+        };
+        if !image.is_relocatable && (0..2).any(is_only_pointer) {
+            return false;
+        }
+        let are_strings = begins_string == [true; 2] && !image.is_relocatable;
+        if ends_here
+            || are_strings && reach < BIAS_REACH
+            || image.area(address).is_some_and(|area| area.is_code()) && reach < BIAS_REACH
+        {
+            return ends_here;
+        }
+        let fits = |own: &Range<u64>| {
+            let distance =
+                if address < own.start { own.start - address } else { address.saturating_sub(own.end) };
+            // Neighbouring strings move by nearly the same amount, so chance would excuse a wrong pointer among them.
+            let is_text = image.piece_at(own.start).is_none()
+                && image.string_at(own.start).is_some_and(|text| text.len() > 1);
+            let reach = if is_text { u64::from(reach == BIAS_REACH) * 8 } else { reach };
+            distance <= reach
+                && !(is_text && are_strings)
+                && image.area(own.start).is_some_and(|area| area.role == Role::Data || image.is_relocatable)
+        };
+        let window = address.saturating_sub(reach)..address.saturating_add(reach);
+        let pieces = (image.piece_after(window.start).saturating_sub(1)..image.piece_after(window.end))
+            .filter_map(|piece| Some(self.ranges([piece, self.partner(0, piece)?])));
+        let runs = self.runs[0]
+            .range(..=window.end)
+            .rev()
+            .take_while(|(_, run)| run.end >= window.start)
+            .map(|(&start, run)| [start..run.end, run.other.clone()]);
+        let shifted = pieces.chain(runs).filter(|[own, other]| other.start.wrapping_sub(own.start) == shift);
+        let candidates: Vec<Range<u64>> = shifted.map(|[own, _]| own).filter(fits).collect();
+        !candidates.is_empty() && is_meant(&candidates)
+    }
+
+    /// The map may have paired a string with its twin from another object.
+    pub fn are_equal_strings(&self, addresses: Both<u64>) -> bool {
+        let [first, second] = [0, 1].map(|side| self.images[side].string_at(addresses[side]));
+        first.is_some_and(|text| text.len() > 3) && first == second
+    }
+}
