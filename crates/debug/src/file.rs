@@ -5,7 +5,8 @@ use base::{Context, Input, Reader, Result};
 use elf::{Elf, SHF_ALLOC, SHT_NOBITS};
 use std::{
     borrow::Cow,
-    collections::HashMap,
+    collections::{HashMap, hash_map::Entry},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
@@ -49,7 +50,10 @@ pub struct DebugFile<'a> {
     /// Each relocation section after the section that it patches, sorted.
     relocations: Vec<(usize, usize)>,
     contents: Vec<OnceLock<Result<Content<'a>>>>,
-    abbreviations: Mutex<HashMap<(bool, u64), Arc<Abbreviations>>>,
+    /// The tables that have been read. One is kept from its second use on.
+    abbreviations: Mutex<HashMap<(bool, u64), Option<Arc<Abbreviations>>>>,
+    spent: [AtomicUsize; Part::NAMES.len()],
+    overrun: OnceLock<base::Error>,
 }
 
 struct Content<'a> {
@@ -81,8 +85,19 @@ impl<'a> DebugFile<'a> {
         let mut relocations: Vec<_> = tables.map(|(index, table)| (table.info as usize, index)).collect();
         relocations.sort_unstable();
         let contents = elf.sections.iter().map(|_| OnceLock::new()).collect();
-        let (supplement, addresses, abbreviations) = Default::default();
-        Self { elf, storage, supplement, addresses, parts, relocations, contents, abbreviations }
+        let (supplement, addresses, abbreviations, spent, overrun) = Default::default();
+        Self {
+            elf,
+            storage,
+            supplement,
+            addresses,
+            parts,
+            relocations,
+            contents,
+            abbreviations,
+            spent,
+            overrun,
+        }
     }
 
     /// Gives the loaded sections of a relocatable file addresses apart from each other, as a linker would.
@@ -124,6 +139,7 @@ impl<'a> DebugFile<'a> {
             let (elf, section) = (&*self.elf, &self.elf.sections[index]);
             let (mut data, mut flaw) = (elf.uncompressed(section)?, None);
             for table in self.relocations_of(index) {
+                elf.allow_copies()?;
                 let (relocations, symbols) =
                     (elf.relocations(table)?, elf.symbol_table(table.link as usize)?);
                 let address = |index: u32| self.addresses.get(index as usize).copied().unwrap_or(0);
@@ -187,22 +203,46 @@ impl<'a> DebugFile<'a> {
         self.elf.encoding.reader(data)
     }
 
-    /// The table at `offset`. Recent ones are kept, since many units may share one.
+    /// Counts `bytes` of `part` as read into memory. Entries can name overlapping tables, so that without a
+    /// limit a small file could ask for the square of its size.
+    pub(crate) fn spend(&self, part: Part, is_split: bool, bytes: usize) -> Result<()> {
+        let limit = 4 * self.part(part, is_split).len() + (1 << 20);
+        if self.spent[part as usize].fetch_add(bytes, Relaxed) <= limit {
+            return Ok(());
+        }
+        let name = Part::NAMES[part as usize];
+        let describe =
+            || base::error!(".debug_{name}: its tables overlap, and add up to over four times its size");
+        Err(self.overrun.get_or_init(describe).clone())
+    }
+
+    /// Why some tables were left unread.
+    pub fn overrun(&self) -> Option<&base::Error> {
+        self.overrun.get()
+    }
+
+    /// The table at `offset`.
     pub fn abbreviations(&self, offset: u64, is_split: bool) -> Result<Arc<Abbreviations>> {
-        const KEPT: usize = 64;
         let cache = || self.abbreviations.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(table) = cache().get(&(is_split, offset)) {
-            return Ok(table.clone());
+        let known = cache().get(&(is_split, offset)).cloned();
+        if let Some(Some(table)) = known {
+            return Ok(table);
         }
         let reader = Reader::at(self.part(Part::Abbrev, is_split), offset, self.elf.encoding.endian);
         let mut reader = reader
             .filter(|it| !it.is_empty())
             .with_context(|| format!("there are no abbreviations at offset {offset:#x}"))?;
-        let (table, mut cache) = (Arc::new(Abbreviations::parse(&mut reader)), cache());
-        if cache.len() >= KEPT {
-            cache.clear();
+        if known.is_none() {
+            self.spend(Part::Abbrev, is_split, 0)?;
         }
-        cache.insert((is_split, offset), table.clone());
+        let table = Arc::new(Abbreviations::parse(&mut reader));
+        match cache().entry((is_split, offset)) {
+            Entry::Occupied(mut entry) => _ = entry.insert(Some(table.clone())),
+            Entry::Vacant(entry) => {
+                entry.insert(None);
+                self.spend(Part::Abbrev, is_split, reader.position() - offset as usize)?;
+            }
+        }
         Ok(table)
     }
 }

@@ -143,6 +143,7 @@ impl<'l, 'a> Translator<'l, 'a> {
                 }
             });
         }
+        self.lookup.overrun().inspect(|overrun| out.error(overrun));
     }
 
     fn print(

@@ -6,6 +6,9 @@ use std::{borrow::Cow, io::Read};
 
 /// A section that claims to expand to more than this is refused.
 const SIZE_LIMIT: u64 = 16 << 30;
+/// More than zlib can reach. Beyond it, all of a file's sections share `ALLOWANCE`.
+const RATIO_LIMIT: u64 = 1100;
+const ALLOWANCE: u64 = 256 << 20;
 /// Memory is reserved at first for at most this many times the stream's size, whatever the header claims.
 const LIKELY_RATIO: usize = 32;
 
@@ -66,9 +69,17 @@ impl<'a> Elf<'a> {
 
     /// The section's content, expanded if it is compressed.
     pub fn uncompressed(&self, section: &Section) -> Result<Cow<'a, [u8]>> {
-        match self.compressed(section)? {
-            Some(compressed) => compressed.expand().map(Cow::Owned).with_context(|| self.describe(section)),
-            None => self.section_data(section).map(Cow::Borrowed),
-        }
+        let Some(compressed) = self.compressed(section)? else {
+            return self.section_data(section).map(Cow::Borrowed);
+        };
+        let (size, stored) = (compressed.header.size, compressed.stream.len() as u64);
+        let expand = || {
+            self.allow_copies()?;
+            if size > stored.saturating_mul(RATIO_LIMIT) + ALLOWANCE / self.sections.len().max(1) as u64 {
+                bail!("it expands from {stored:#x} to {size:#x} bytes, and the limit is {RATIO_LIMIT} times");
+            }
+            compressed.expand()
+        };
+        expand().map(Cow::Owned).with_context(|| self.describe(section))
     }
 }

@@ -36,6 +36,8 @@ pub struct Elf<'a> {
     pub problems: Vec<Error>,
     /// The `SHT_SYMTAB_SHNDX` sections, so that opening a symbol table need not search for them.
     pub(crate) extended_indexes: Vec<usize>,
+    /// The sizes of the sections that lie in the file, added up.
+    stored_size: u64,
 }
 
 impl<'a> Elf<'a> {
@@ -47,15 +49,15 @@ impl<'a> Elf<'a> {
         let endian = if data.get(5) == Some(&ELFDATA2MSB) { Endian::Big } else { Endian::Little };
         let encoding = Encoding::new(data.get(4) == Some(&ELFCLASS64), endian);
         let header = Header::decode(data, encoding).context("the ELF header is cut short")?;
-        let (sections, segments, section_names, problems, extended_indexes) = Default::default();
-        let mut elf =
-            Self { data, encoding, header, sections, segments, section_names, problems, extended_indexes };
+        let mut elf = Self { data, encoding, header, ..Self::default() };
         if header.shoff != 0 {
             elf.sections = elf.read_headers("section", header.shoff, header.shentsize, elf.section_count());
         }
         elf.segments =
             elf.read_headers("program", header.phoff, header.phentsize, elf.segment_count().into());
         elf.extended_indexes = elf.sections_of_kind(SHT_SYMTAB_SHNDX).map(|(index, _)| index).collect();
+        let stored = elf.sections.iter().filter(|it| it.kind != SHT_NOBITS && it.size <= data.len() as u64);
+        elf.stored_size = stored.fold(0, |sum, it| sum.saturating_add(it.size));
         let names = elf.section_names_index();
         if names != 0 && !elf.sections.is_empty() {
             match elf.strings(names).context("section names") {
@@ -82,6 +84,14 @@ impl<'a> Elf<'a> {
         };
         self.problems.push(error!("{what} header table at offset {offset:#x}: {cause}"));
         Vec::new()
+    }
+
+    /// Fails if the sections overlap so much that keeping a copy of each would multiply the file's size.
+    pub fn allow_copies(&self) -> Result<()> {
+        if self.stored_size / 4 > self.data.len() as u64 {
+            bail!("the sections overlap, and add up to over four times the file's size");
+        }
+        Ok(())
     }
 
     /// Section 0, which holds the counts that are too large for the header.

@@ -14,6 +14,8 @@ use base::{Context, Result, bail};
 use memchr::memmem;
 use std::{borrow::Cow, cell::OnceCell, ops::Range};
 
+const SUBSTITUTION_LIMIT: usize = 16 << 20;
+
 enum Piece {
     Fixed(Node),
     Text(String),
@@ -143,12 +145,17 @@ impl Pattern {
     }
 
     fn nodes(&self, values: &Values) -> Result<Vec<Cow<'_, Node>>> {
-        let literal = |text: &[u8]| Cow::Owned(Node::Literal(text.into()));
+        let mut room = SUBSTITUTION_LIMIT;
+        let mut literal = |text: &[u8]| {
+            room =
+                room.checked_sub(text.len()).context("the variables make the pattern longer than 16 MiB")?;
+            Ok(Cow::Owned(Node::Literal(text.into())))
+        };
         let nodes = self.pieces.iter().map(|piece| match piece {
             Piece::Fixed(node) => Ok(Cow::Borrowed(node)),
-            Piece::Text(name) => values.text(name).map(literal),
+            Piece::Text(name) => literal(values.text(name)?),
             Piece::Number(expression, format) => {
-                Ok(literal(format.print(expression.evaluate(values)?)?.as_bytes()))
+                literal(format.print(expression.evaluate(values)?)?.as_bytes())
             }
         });
         nodes.collect()

@@ -1,11 +1,10 @@
 //! One unit's functions and variables, ready for searching.
 
-use crate::{DebugFile, dwarf::*};
+use crate::{DebugFile, Part, dwarf::*};
 use std::{cmp::Reverse, collections::BinaryHeap, ops::Range, sync::OnceLock};
 
 /// Ranges that touch are joined, but only among the first few, which keeps the work linear.
 const JOINED: usize = 64;
-
 pub struct Record {
     /// The offset of its entry.
     pub entry: usize,
@@ -36,7 +35,13 @@ pub fn ranges<'a>(
     let find = |name| attributes.iter().find(|it| it.name == name);
     if let Some(offset) = find(DW_AT_ranges).and_then(|list| unit.list_offset(file, list)) {
         let holder = if unit.header.format.version < 5 { main } else { file };
-        unit.ranges(holder, offset).filter(|range| !range.is_empty()).for_each(&mut found);
+        let part = if unit.header.format.version < 5 { Part::Ranges } else { Part::RngLists };
+        // Nested blocks may share a list, so a range counts as less than its size.
+        let is_affordable = |_: &Range<u64>| holder.spend(part, unit.header.is_split, 1).is_ok();
+        unit.ranges(holder, offset)
+            .take_while(is_affordable)
+            .filter(|range| !range.is_empty())
+            .for_each(&mut found);
     }
     if let (Some(start), Some(high)) =
         (find(DW_AT_low_pc).and_then(|it| unit.address(it)), find(DW_AT_high_pc))

@@ -28,20 +28,29 @@ pub struct Lines<'a> {
     sequences: Vec<(Range<u64>, Range<usize>)>,
 }
 
+pub type Identity<'a> = (u64, Option<&'a [u8]>);
+
 const UNKNOWN: &[u8] = b"<unknown>";
 
 impl<'a> Lines<'a> {
+    /// What units that have the same lines agree in: the table's offset, and their folder.
+    pub fn identity(file: &DebugFile<'a>, unit: &Unit<'a>) -> Option<Identity<'a>> {
+        let folder = unit.root_attribute(DW_AT_comp_dir).and_then(|folder| unit.string(file, folder));
+        Some((unit.root_attribute(DW_AT_stmt_list)?.value, folder))
+    }
+
     pub fn read(file: &DebugFile<'a>, unit: &Unit<'a>) -> Option<Self> {
-        let offset = unit.root_attribute(DW_AT_stmt_list)?.value;
+        let (offset, root) = Self::identity(file, unit)?;
         let mut reader = Reader::at(file.part(Part::Line, false), offset, file.elf.encoding.endian)?;
-        let program = Program::parse(Contribution::read(&mut reader)?).ok()?;
+        let contribution = Contribution::read(&mut reader)?;
+        file.spend(Part::Line, false, contribution.content.rest().len()).ok()?;
+        let program = Program::parse(contribution).ok()?;
         let string = |attribute: Option<&Attribute<'a>>| unit.string(file, attribute?);
         let path = |number: u64| {
             let row = program.row_of(number)?;
             let directory =
                 program.row_of(program.files.cell(row, DW_LNCT_directory_index).map_or(0, |it| it.value));
             let directory = directory.and_then(|row| string(program.directories.cell(row, DW_LNCT_path)));
-            let root = string(unit.root_attribute(DW_AT_comp_dir));
             Some([
                 root.unwrap_or_default(),
                 directory.unwrap_or_default(),

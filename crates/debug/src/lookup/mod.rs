@@ -19,9 +19,10 @@ pub use meetings::Meetings;
 use split::Split;
 use std::{
     borrow::Cow,
+    collections::HashMap,
     ops::Range,
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 use symbols::Symbols;
 
@@ -71,6 +72,8 @@ impl<'l> Place<'l> {
     }
 }
 
+type SharedLines<'a> = Arc<OnceLock<Lines<'a>>>;
+
 /// A unit, and its tables once they have been needed.
 struct LazyUnit<'a> {
     /// The index of its section.
@@ -78,7 +81,7 @@ struct LazyUnit<'a> {
     header: UnitHeader<'a>,
     unit: OnceLock<Option<Unit<'a>>>,
     split: OnceLock<Option<Box<Split<'a>>>>,
-    lines: OnceLock<Lines<'a>>,
+    lines: OnceLock<SharedLines<'a>>,
     functions: OnceLock<Functions>,
 }
 
@@ -93,6 +96,7 @@ pub struct Lookup<'a> {
     path: Option<PathBuf>,
     units: Vec<LazyUnit<'a>>,
     supplement_units: Vec<LazyUnit<'a>>,
+    line_tables: Mutex<HashMap<Option<lines::Identity<'a>>, SharedLines<'a>>>,
     map: OnceLock<UnitMap>,
     symbols: OnceLock<Symbols<'a>>,
     variables: OnceLock<Vec<(u64, usize, usize)>>,
@@ -137,12 +141,17 @@ impl<'a> Lookup<'a> {
         file.prepare(&[Part::Info, Part::Abbrev, Part::Line, Part::Str, Part::RngLists, Part::Ranges]);
         let (units, supplement_units) =
             (lazy_units(&file), file.supplement.as_deref().map(lazy_units).unwrap_or_default());
-        let (path, map, symbols, variables, package) = Default::default();
-        Self { elf, file, path, units, supplement_units, map, symbols, variables, package }
+        let (path, line_tables, map, symbols, variables, package) = Default::default();
+        Self { elf, file, path, units, supplement_units, line_tables, map, symbols, variables, package }
     }
 
     pub fn has_dwarf(&self) -> bool {
         !self.units.is_empty()
+    }
+
+    /// Why some answers may be missing.
+    pub fn overrun(&self) -> Option<&base::Error> {
+        self.file.overrun()
     }
 
     /// Whether threads would pay.
@@ -200,7 +209,9 @@ impl<'a> Lookup<'a> {
             });
             // Version 2 has no way to give more than one range.
             if found.is_empty() || unit.header.format.version == 2 {
-                found.extend(self.lines(index).extents().map(|range| (range, index, 0)));
+                let extents = self.lines(index).extents();
+                let extents = extents.take_while(|_| self.file.spend(Part::Info, false, 1).is_ok());
+                found.extend(extents.map(|range| (range, index, 0)));
             }
             // GNU's assembler leaves the Thumb bit in a function's bounds, which then reach past its unit's.
             const ASSEMBLER: u64 = 0x8001;
@@ -247,7 +258,16 @@ impl<'a> Lookup<'a> {
 
     fn lines(&self, index: usize) -> &Lines<'a> {
         let lazy = &self.units[index];
-        lazy.lines.get_or_init(|| {
+        let shared = lazy.lines.get_or_init(|| {
+            let identity = lazy.unit(&self.file).and_then(|unit| Lines::identity(&self.file, unit));
+            self.line_tables
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(identity)
+                .or_default()
+                .clone()
+        });
+        shared.get_or_init(|| {
             lazy.unit(&self.file).and_then(|unit| Lines::read(&self.file, unit)).unwrap_or_default()
         })
     }

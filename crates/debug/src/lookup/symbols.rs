@@ -2,6 +2,9 @@
 
 use elf::*;
 
+/// Symbols of this many sizes at one address are told apart.
+const ALIAS_LIMIT: usize = 64;
+
 #[derive(Clone, Copy)]
 pub struct Located<'a> {
     pub name: &'a [u8],
@@ -67,7 +70,23 @@ impl<'a> Symbols<'a> {
         for list in [&mut code, &mut data] {
             list.sort_by_key(|it| (it.section, it.offset));
         }
-        Self { code, data }
+        let by_place = |a: &Located<'_>, b: &Located<'_>| (a.section, a.offset) == (b.section, b.offset);
+        let preferred = |group: &[Located<'a>]| {
+            *group.iter().find(|it| it.symbol.binding() == STB_GLOBAL).unwrap_or(&group[group.len() - 1])
+        };
+        let data = data.chunk_by(by_place).map(preferred).collect();
+        // Of aliases with one size and type, only the first can be the nearest.
+        let mut distinct = Vec::<Located<'a>>::with_capacity(code.len());
+        for group in code.chunk_by(by_place) {
+            let (first, shape) = (distinct.len(), |it: &Located<'_>| (it.symbol.size, it.symbol.kind()));
+            for symbol in group {
+                let kept = &distinct[first..];
+                if kept.len() < ALIAS_LIMIT && kept.iter().all(|it| shape(it) != shape(symbol)) {
+                    distinct.push(*symbol);
+                }
+            }
+        }
+        Self { code: distinct, data }
     }
 
     /// The symbols at the highest offset that is not above `offset`.
@@ -79,9 +98,10 @@ impl<'a> Symbols<'a> {
 
     /// The name of a symbol that is exactly there, a global one if possible.
     pub fn exactly(&self, section: usize, offset: u64) -> Option<&'a [u8]> {
-        let group = Self::last_group(&self.data, section, offset);
-        let best = group.iter().find(|it| it.symbol.binding() == STB_GLOBAL).or(group.last());
-        best.filter(|it| it.offset == offset).map(|it| it.name)
+        Self::last_group(&self.data, section, offset)
+            .first()
+            .filter(|it| it.offset == offset)
+            .map(|it| it.name)
     }
 
     /// Among those at one offset: one that reaches `offset`, then a function, then the smallest.

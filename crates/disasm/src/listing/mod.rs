@@ -109,7 +109,7 @@ pub fn disassemble(file: &File<'_>, out: &mut Output<'_>) -> Result<()> {
         sources: source::Sources::new(file, &options.source, &storage),
     };
     out.list("disassembly", |out| listing.print(out));
-    Ok(())
+    listing.sources.and_then(|sources| sources.lookup.overrun().cloned()).map_or(Ok(()), Err)
 }
 
 /// The debug file that a stripped file's build ID or link leads to, if it has symbols.

@@ -22,7 +22,7 @@ const LOOK_BACK: usize = 256;
 pub struct Sources<'a> {
     file: &'a File<'a>,
     options: &'a SourceOptions,
-    lookup: Lookup<'a>,
+    pub lookup: Lookup<'a>,
     /// Each symbol's index and size, by where its name is in memory.
     extents: OnceLock<HashMap<usize, (usize, u64)>>,
 }

@@ -6,7 +6,7 @@ use elf::*;
 use std::{collections::HashMap, path::Path};
 
 pub struct Lines<'a> {
-    lookup: Lookup<'a>,
+    pub lookup: Lookup<'a>,
     /// The section and offset of each relocation against an undefined symbol, by its name.
     uses: HashMap<&'a [u8], Vec<(usize, u64)>>,
 }

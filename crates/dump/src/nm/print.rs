@@ -76,6 +76,7 @@ impl Request {
                 }
             });
         });
+        lines.iter().filter_map(|lines| lines.lookup.overrun()).for_each(|overrun| out.error(overrun));
     }
 
     #[inline]

@@ -82,13 +82,15 @@ pub struct View<'a> {
     pub linked_as: Option<&'a str>,
     dynamic: OnceLock<Result<Option<Dynamic<'a>>>>,
     versions: OnceLock<Versions<'a>>,
+    /// Whether the dynamic section names them.
+    has_versions: OnceLock<bool>,
     relocations_by_target: OnceLock<Vec<(u32, usize)>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(elf: &'a Elf<'a>, style: Style) -> Self {
-        let (dynamic, versions, relocations_by_target) = Default::default();
-        Self { elf, style, linked_as: None, dynamic, versions, relocations_by_target }
+        let (dynamic, versions, has_versions, relocations_by_target) = Default::default();
+        Self { elf, style, linked_as: None, dynamic, versions, has_versions, relocations_by_target }
     }
 
     fn is_64(&self) -> bool {
@@ -117,6 +119,10 @@ impl<'a> View<'a> {
     }
 
     /// The relocation sections that patch section `index`.
+    fn known_versions(&self) -> &Versions<'a> {
+        self.versions.get_or_init(|| self.elf.versions())
+    }
+
     fn relocations_of(&self, index: usize) -> impl Iterator<Item = &'a Section> {
         let all = self.relocations_by_target.get_or_init(|| {
             let mut all: Vec<_> =

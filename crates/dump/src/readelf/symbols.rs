@@ -54,11 +54,9 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(super) fn version_suffix(&self, index: usize, symbol: &Symbol, name: &[u8]) -> Option<Suffix<'a>> {
-        let has_versions = || self.dynamic_entries().get(DT_VERSYM).is_some();
-        let versions = self
-            .versions
-            .get_or_init(|| if has_versions() { self.elf.versions() } else { Versions::default() });
-        let found = versions.of_symbol(index).filter(|found| found.index > 1)?;
+        let has_versions = *self.has_versions.get_or_init(|| self.dynamic_entries().get(DT_VERSYM).is_some());
+        let found =
+            has_versions.then(|| self.known_versions())?.of_symbol(index).filter(|found| found.index > 1)?;
         match found.version {
             Some(Version { name: version, file: Some(_), .. }) => {
                 Some(Suffix { version, is_default: false, needed_as: Some(found.index) })

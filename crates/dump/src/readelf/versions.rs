@@ -117,7 +117,7 @@ impl View<'_> {
     }
 
     fn symbol_versions(&self, indexes: Table<'_, u16>, out: &mut Output<'_>) {
-        let versions = self.elf.versions();
+        let versions = self.known_versions();
         out.in_batches(indexes.len(), 4 * BATCH, |rows, out| {
             for (symbol, stored) in rows.clone().zip(indexes.slice(rows).iter()) {
                 if symbol % 4 == 0 {
