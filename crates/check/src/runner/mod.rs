@@ -1,5 +1,6 @@
 //! `elfwright test`: finds tests, runs them on every core, and reports on them.
 
+mod command_text;
 mod conditions;
 mod dump_patterns;
 mod dump_test;

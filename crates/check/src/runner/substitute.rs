@@ -1,6 +1,6 @@
 //! lit's `%` substitutions.
 
-use super::{Settings, conditions};
+use super::{Settings, command_text::CommandText, conditions};
 use base::{Context, Result, bail};
 use std::path::Path;
 
@@ -11,6 +11,7 @@ const WORK_LIMIT: usize = 4 << 20;
 pub struct Substitutions<'a> {
     settings: &'a Settings,
     /// Names without their `%`.
+    paths: Vec<(String, String)>,
     fixed: Vec<(String, String)>,
     /// From `DEFINE:` and the command line. These may hold further substitutions.
     pub defined: Vec<(String, String)>,
@@ -20,19 +21,17 @@ impl<'a> Substitutions<'a> {
     pub fn new(test: &Path, scratch: &Path, settings: &'a Settings) -> Self {
         let name = test.file_name().unwrap_or_default().to_string_lossy();
         let (folder, temporary) = (test.parent().unwrap_or(test), scratch.join(format!("{name}.tmp")));
-        let mut fixed = Vec::new();
+        let mut paths =
+            Vec::from(["basename_t", "{s:basename}", "{t:stem}"].map(|form| (form.into(), name.to_string())));
         for (letter, path) in [("s", test), ("S", folder), ("p", folder), ("t", &temporary), ("T", scratch)] {
             let path = path.to_string_lossy();
             let plain = ["@", "/@", "{@:real}", "{/@:real}"].map(|form| (form, path.to_string()));
             let escaped = ("{/@:regex_replacement}", path.replace('@', "\\@").replace('&', "\\&"));
             let forms = plain.into_iter().chain([escaped, (":@", path.trim_start_matches('/').into())]);
-            fixed.extend(forms.map(|(form, value)| (form.replace('@', letter), value)));
+            paths.extend(forms.map(|(form, value)| (form.replace('@', letter), value)));
         }
         let others = [
             ("%", "%"),
-            ("basename_t", &name),
-            ("{s:basename}", &name),
-            ("{t:stem}", &name),
             ("{pathsep}", ":"),
             ("{fs-sep}", "/"),
             ("{fs-src-root}", "/"),
@@ -44,25 +43,20 @@ impl<'a> Substitutions<'a> {
             ("errc_EINVAL", "'Invalid argument'"),
             ("errc_EACCES", "'Permission denied'"),
         ];
-        fixed.extend(others.map(|(name, value)| (name.into(), value.into())));
-        Self { settings, fixed, defined: settings.definitions.clone() }
+        let fixed = others.map(|(name, value)| (name.into(), value.into())).into();
+        Self { settings, paths, fixed, defined: settings.definitions.clone() }
     }
 
     pub fn expand(&self, text: &str) -> Result<String> {
-        let mut expanded = String::new();
+        let mut expanded = CommandText::default();
         self.append(text, 0, &mut 0, &mut expanded)?;
-        Ok(expanded)
+        Ok(expanded.text)
     }
 
-    fn append(&self, mut text: &str, depth: usize, work: &mut usize, out: &mut String) -> Result<()> {
-        *work += text.len() + 1;
-        if depth > NESTING_LIMIT || *work > WORK_LIMIT {
-            bail!(
-                "substitutions go more than {NESTING_LIMIT} deep or past {WORK_LIMIT} bytes; does one use itself?"
-            );
-        }
+    fn append(&self, mut text: &str, depth: usize, work: &mut usize, out: &mut CommandText) -> Result<()> {
+        spend(depth, work, text)?;
         while let Some((before, rest)) = text.split_once('%') {
-            out.push_str(before);
+            out.syntax(before);
             text = rest;
             if let Some(value) = take_longest(&mut text, &self.defined) {
                 self.append(value, depth + 1, work, out)?;
@@ -78,13 +72,28 @@ impl<'a> Substitutions<'a> {
                     taken = other;
                 }
                 self.append(taken, depth + 1, work, out)?;
+            } else if let Some(value) = take_longest(&mut text, &self.fixed) {
+                out.syntax(value);
+            } else if let Some(path) = take_longest(&mut text, &self.paths) {
+                spend(depth, work, path)?;
+                out.literal(path);
             } else {
-                out.push_str(take_longest(&mut text, &self.fixed).unwrap_or("%"));
+                out.syntax("%");
             }
         }
-        out.push_str(text);
+        out.syntax(text);
         Ok(())
     }
+}
+
+fn spend(depth: usize, work: &mut usize, text: &str) -> Result<()> {
+    *work += text.len() + 1;
+    if depth > NESTING_LIMIT || *work > WORK_LIMIT {
+        bail!(
+            "substitutions go more than {NESTING_LIMIT} deep or past {WORK_LIMIT} bytes; does one use itself?"
+        );
+    }
+    Ok(())
 }
 
 fn take_longest<'t>(text: &mut &str, table: &'t [(String, String)]) -> Option<&'t str> {
