@@ -38,6 +38,9 @@ parts! {
     Aranges "aranges" CuIndex "cu_index" TuIndex "tu_index"
 }
 
+/// The tables that have been read, by whether they are split and their offset. One is kept from its second use on.
+type AbbreviationCache = HashMap<(bool, u64), Option<Arc<Abbreviations>>>;
+
 pub struct DebugFile<'a> {
     pub elf: Cow<'a, Elf<'a>>,
     pub storage: &'a Storage,
@@ -50,8 +53,7 @@ pub struct DebugFile<'a> {
     /// Each relocation section after the section that it patches, sorted.
     relocations: Vec<(usize, usize)>,
     contents: Vec<OnceLock<Result<Content<'a>>>>,
-    /// The tables that have been read. One is kept from its second use on.
-    abbreviations: Mutex<HashMap<(bool, u64), Option<Arc<Abbreviations>>>>,
+    abbreviations: Mutex<AbbreviationCache>,
     spent: [AtomicUsize; Part::NAMES.len()],
     overrun: OnceLock<base::Error>,
 }
