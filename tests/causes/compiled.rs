@@ -111,6 +111,46 @@ fn a_weak_function_is_a_copy_only_with_both_objects() {
 }
 
 #[test]
+fn a_hidden_weak_function_is_proved_without_its_name() {
+    let source = "__attribute__((weak, visibility(\"hidden\"))) int shared(int x) { return x * 3 + 1; }
+        int NAME(int x) { return shared(x); }";
+    let script = "cc -O0 -fPIC -ffunction-sections -DNAME=slow -c x.c -o slow.o; cc -O2 -fPIC -ffunction-sections -DNAME=fast -c x.c -o fast.o
+        ar rc in.a slow.o fast.o
+        cc -shared -s -Wl,--gc-sections -o a slow.o fast.o; cc -shared -s -Wl,--gc-sections -o b fast.o slow.o";
+    let (folder, first, second) = one_source(source, script);
+    assert!(diff(&[&first, &second]).kinds().contains(&"code"));
+    let proven = diff(&[&ORDER_ONLY, &"--inputs", &folder.path().join("in.a"), &first, &second]);
+    assert_eq!((proven.status, proven.names("weak-copy").len()), (0, 1), "{}", proven.report);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn code_that_falls_into_other_code_has_not_just_moved() {
+    let block =
+        |number: u32, end: &str| format!("b{number}: {} {end}\n", format!("add ${number}, %eax;").repeat(8));
+    let (open, left, right) = (block(1, ""), block(2, "ret"), block(3, "ret"));
+    let start = ".globl run; .type run, @function; run: call b1; call b2; call b3; ret; .size run, .-run\n";
+    let sources = [
+        ("a.s".into(), [start, &open, &left, &right].concat()),
+        ("b.s".into(), [start, &open, &right, &left].concat()),
+    ];
+    let (_folder, first, second) =
+        built(&sources, "for n in a b; do cc -shared -nostdlib -s $n.s -o $n; done");
+    assert!(diff(&[&ORDER_ONLY, &first, &second]).kinds().contains(&"code"));
+}
+
+#[test]
+fn a_kernel_module_is_explained_with_its_tables_and_signature() {
+    let script = r"cc -O2 -fno-pic -fpatchable-function-entry=4 -c m?.c
+        echo 'SECTIONS { .text 0 : { *(.text*) } .data 16 : { *(.data) } }' >module.lds
+        ld -r -T module.lds -o a m0.o m1.o m2.o m3.o; ld -r -T module.lds -o b m2.o m0.o m3.o m1.o
+        for n in a b; do printf '%s\0\0\2\0\0\0\0\0\0\0\0\4~Module signature appended~\n' key$n >>$n; done";
+    let (_folder, first, second) = built(&modules(), script);
+    let outcome = diff(&[&first, &second]);
+    assert_eq!(outcome.kinds(), ["link-order", "semantic-order", "signature"], "{}", outcome.report);
+}
+
+#[test]
 fn a_path_or_date_needs_proof() {
     let source = "#include <stdio.h>\nint main(void) { puts(__FILE__); puts(TEXT); }";
     let build = |name: &str, text: &str, time: u32| {

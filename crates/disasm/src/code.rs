@@ -82,10 +82,16 @@ impl<'a> Code<'a> {
 
     /// Calls `visit` for each instruction of section `section` in `addresses`. An instruction that
     /// the range cuts short is given as single bytes.
-    pub fn list(
+    pub fn list(&self, section: usize, addresses: Range<u64>, visit: impl FnMut(&Line<'_>)) -> Result<()> {
+        self.list_with_thumb(section, addresses, |_| false, visit)
+    }
+
+    /// The same for Arm code of which the caller knows more than the symbols say.
+    pub fn list_with_thumb(
         &self,
         section: usize,
         addresses: Range<u64>,
+        is_thumb: impl Fn(u64) -> bool,
         mut visit: impl FnMut(&Line<'_>),
     ) -> Result<()> {
         let header = self.elf.sections.get(section).context("no such section")?;
@@ -95,7 +101,12 @@ impl<'a> Code<'a> {
         let mut cursor = self.cursor(section, data);
         while offset < end {
             let address = header.address.wrapping_add(offset as u64);
-            if cursor.decode(offset..end, address).is_none() {
+            let is_whole = if is_thumb(address) {
+                cursor.decoder.decode(offset..end, address, Mode::Thumb, &mut cursor.instruction).is_some()
+            } else {
+                cursor.decode(offset..end, address).is_some()
+            };
+            if !is_whole {
                 cursor.decoder.decode(offset..end, address, Mode::Data(1), &mut cursor.instruction);
             }
             let instruction = &cursor.instruction;

@@ -129,6 +129,8 @@ pub struct Found {
     pub restored: Vec<(u64, [u8; 4])>,
     /// The addresses that execution runs into from the byte before, outside functions and at their ends. Sorted, and they do not touch.
     pub run_into: Vec<Range<u64>>,
+    /// The Thumb code of a file without mapping symbols. Sorted.
+    pub thumb: Vec<Range<u64>>,
     /// For each byte of the section, whether an instruction begins there.
     pub is_instruction: Vec<bool>,
 }

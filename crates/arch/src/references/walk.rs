@@ -317,6 +317,9 @@ impl<'a> Walk<'a> {
             let next = at.saturating_add(length);
             self.mark(at..next);
             self.visited[(at - self.address) as usize] = Byte::First;
+            if state.is_thumb && self.program.modes.is_empty() {
+                extend_ranges(&mut self.found.thumb, at..next);
+            }
             if (self.function.is_empty() || next >= end) && !self.is_doubtful {
                 self.note_fall_through(at..next, matches!(flow, Flow::Next | Flow::Branch(_)));
             }
@@ -435,12 +438,25 @@ impl<'a> Walk<'a> {
         self.found.veneers.sort_unstable_by_key(|veneer| veneer.start);
         self.found.veneers.dedup();
         self.found.is_instruction = self.visited.into_iter().map(|byte| byte == Byte::First).collect();
-        self.found.run_into.sort_unstable_by_key(|range| range.start);
-        self.found.run_into.dedup_by(|later, earlier| {
-            let touches = later.start <= earlier.end;
-            earlier.end = if touches { earlier.end.max(later.end) } else { earlier.end };
-            touches
-        });
+        merge_ranges(&mut self.found.run_into);
+        merge_ranges(&mut self.found.thumb);
         self.found
     }
+}
+
+fn extend_ranges(ranges: &mut Vec<Range<u64>>, next: Range<u64>) {
+    match ranges.last_mut() {
+        Some(last) if last.end == next.start => last.end = next.end,
+        _ => ranges.push(next),
+    }
+}
+
+/// Sorts them, and joins those that touch.
+fn merge_ranges(ranges: &mut Vec<Range<u64>>) {
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let touches = later.start <= earlier.end;
+        earlier.end = if touches { earlier.end.max(later.end) } else { earlier.end };
+        touches
+    });
 }

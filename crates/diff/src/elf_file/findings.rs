@@ -41,6 +41,9 @@ fn phrase(change: &Change, sort: Option<Sort>, is_string: bool) -> &'static str 
         (_, Some(Sort::Function), _) => {
             ["function{s} removed", "function{s} added", "function{s} changed"][side.unwrap_or(2)]
         }
+        (_, Some(Sort::Slot), _) => {
+            ["table entr{ies} removed", "table entr{ies} added", "table entr{ies} changed"][side.unwrap_or(2)]
+        }
         (_, Some(_), _) => {
             ["variable{s} removed", "variable{s} added", "variable{s} changed"][side.unwrap_or(2)]
         }

@@ -225,9 +225,12 @@ impl Listings {
                 {
                     let in_file = position.wrapping_sub(shift)..literal.start.wrapping_sub(shift);
                     if position < literal.start {
-                        _ = code.list(area.section, in_file, |line| {
-                            lister.instruction(line.address.wrapping_add(shift), line, shift)
-                        });
+                        _ = code.list_with_thumb(
+                            area.section,
+                            in_file,
+                            |at| image.is_unmarked_thumb(at.wrapping_add(shift)),
+                            |line| lister.instruction(line.address.wrapping_add(shift), line, shift),
+                        );
                     }
                     position = literal.end;
                     lister.data(literal);

@@ -21,8 +21,11 @@ impl Image {
 
     /// Whether execution can run into each of these addresses from the byte before it.
     pub fn runs_into(&self, addresses: Range<u64>) -> bool {
-        let before = &self.run_into[..self.run_into.partition_point(|range| range.start <= addresses.start)];
-        addresses.is_empty() || before.last().is_some_and(|range| addresses.end <= range.end)
+        addresses.is_empty() || covers(&self.run_into, addresses)
+    }
+
+    pub fn is_unmarked_thumb(&self, address: u64) -> bool {
+        covers(&self.thumb, address..address.saturating_add(1))
     }
 
     /// The address that code keeps in a register, to reach data from.
@@ -37,6 +40,12 @@ impl Image {
         }
         named(".got.plt").or_else(|| elf.dynamic().ok()??.get(DT_PLTGOT)).or_else(|| named(".got"))
     }
+}
+
+fn covers(sorted: &[Range<u64>], wanted: Range<u64>) -> bool {
+    sorted[..sorted.partition_point(|range| range.start <= wanted.start)]
+        .last()
+        .is_some_and(|range| wanted.end <= range.end)
 }
 
 /// By its symbol, or else from the two instructions near the entry point that load it.
@@ -154,6 +163,7 @@ pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[
         }
         references.append(&mut found.references);
         veneers.append(&mut found.veneers);
+        image.thumb.append(&mut found.thumb);
         instructions.0[index] = found.is_instruction;
         image.run_into.append(&mut found.run_into);
     }

@@ -101,6 +101,8 @@ pub(super) struct Image {
     pub cuts: Vec<u64>,
     /// The addresses that execution runs into from the byte before, where no function's bounds say so.
     run_into: Vec<Range<u64>>,
+    /// The Thumb code that no mapping symbol marks.
+    thumb: Vec<Range<u64>>,
     pub unwind: unwind::Unwind,
     /// The places that a relocation fills in by name.
     pub imports: Vec<(u64, Blob)>,
@@ -133,6 +135,7 @@ impl Image {
             target_pieces: Vec::new(),
             cuts: Vec::new(),
             run_into: Vec::new(),
+            thumb: Vec::new(),
             imports: Vec::new(),
             unwind: unwind::Unwind::default(),
             thread_block: thread_segment
@@ -147,6 +150,7 @@ impl Image {
         let found = code::find(&image, elf, &modes, &relocated);
         (image.references, image.imports) = (relocated.references, relocated.imports);
         let instructions = code::adopt(&mut image, found, &relocated.plt_slots);
+        sites::mark_ends(&mut image);
         image.index_targets();
         let in_data = data::find(&image, elf, &instructions);
         if !in_data.is_empty() {

@@ -1,9 +1,11 @@
 //! An object's tables that have an entry for each of some places in its code, in an order that means nothing.
 
 use super::{Area, Image, Role};
-use arch::references::{Kind, Reference};
+use arch::references::Reference;
 use elf::SHT_ARM_EXIDX;
 
+/// Set in the shape of a reference that was moved from the end of a piece to its last byte.
+const IS_END: u32 = 1 << 29;
 const ORC_RULES: &str = ".orc_unwind";
 const ORC_PLACES: &str = ".orc_unwind_ip";
 
@@ -44,6 +46,22 @@ pub(super) fn link_orc_rules(image: &Image) -> Vec<Reference> {
     let pairs =
         entries(ORC_RULES).zip(entries(ORC_PLACES)).into_iter().flat_map(|(rules, places)| rules.zip(places));
     pairs
-        .filter_map(|(rule, place)| Some(Reference::new(rule, 0, Kind::Address, 0, image.site_of(place)?)))
+        .filter_map(|(rule, place)| {
+            Some(Reference { at: rule, size: 0, ..*image.references.get(image.first_reference(place))? })
+        })
         .collect()
+}
+
+/// An entry for the padding after a function is meant for that function's end, wherever it has moved.
+pub(super) fn mark_ends(image: &mut Image) {
+    let tables = image.areas.iter().filter(|area| image.site_size(area).is_some());
+    let is_end = |at: u64| image.piece_at(at).is_none() && image.piece_at(at.wrapping_sub(1)).is_some();
+    let ends: Vec<usize> = tables
+        .flat_map(|area| image.references_in(&area.range))
+        .filter(|&index| image.place_of(&image.references[index]).is_some_and(is_end))
+        .collect();
+    for index in ends {
+        let reference = &mut image.references[index];
+        (reference.target, reference.shape) = (reference.target - 1, reference.shape | IS_END);
+    }
 }

@@ -9,6 +9,9 @@ pub(super) const BIAS_REACH: u64 = 8 << 10;
 /// The same for a pointer that is stored in data, which a compiler biases only by an element or two.
 pub(super) const STORED_BIAS_REACH: u64 = 16;
 
+/// No more neighbours than this, in each direction, are asked whether a pointer is meant for them.
+const NEIGHBOUR_LIMIT: usize = 512;
+
 impl Map {
     /// Whether two addresses mean the same place.
     pub fn corresponds(&self, addresses: Both<u64>) -> bool {
@@ -101,12 +104,15 @@ impl Map {
                 && image.area(own.start).is_some_and(|area| area.role == Role::Data || image.is_relocatable)
         };
         let window = address.saturating_sub(reach)..address.saturating_add(reach);
-        let pieces = (image.piece_after(window.start).saturating_sub(1)..image.piece_after(window.end))
+        let after = image.piece_after(address);
+        let first =
+            image.piece_after(window.start).saturating_sub(1).max(after.saturating_sub(NEIGHBOUR_LIMIT));
+        let pieces = (first..image.piece_after(window.end).min(after + NEIGHBOUR_LIMIT))
             .filter_map(|piece| Some(self.ranges([piece, self.partner(0, piece)?])));
-        let runs = self.runs[0]
-            .range(..=window.end)
-            .rev()
-            .take_while(|(_, run)| run.end >= window.start)
+        let below = self.runs[0].range(..address).rev().take_while(|(_, run)| run.end >= window.start);
+        let runs = below
+            .take(NEIGHBOUR_LIMIT)
+            .chain(self.runs[0].range(address..=window.end).take(NEIGHBOUR_LIMIT))
             .map(|(&start, run)| [start..run.end, run.other.clone()]);
         let shifted = pieces.chain(runs).filter(|[own, other]| other.start.wrapping_sub(own.start) == shift);
         let candidates: Vec<Range<u64>> = shifted.map(|[own, _]| own).filter(fits).collect();

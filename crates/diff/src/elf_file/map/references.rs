@@ -97,6 +97,10 @@ impl Map {
                 STORED_BIAS_REACH
             }
         };
+        let is_stray_site = || {
+            self.images[0].site_of(a.at).is_some()
+                && !self.corresponds_within([a.target, b.target], 0, |_| false)
+        };
         // A call is meant for the function that begins at its target, and a load from the GOT for that very slot.
         let is_exact = || {
             let image = &self.images[0];
@@ -113,6 +117,7 @@ impl Map {
         self.relation(indexes) == Relation::Agree
             || a.kind != Kind::Symbolic
                 && !is_exact()
+                && !is_stray_site()
                 && self.corresponds_within([a.target, b.target], reach(), |stretches| {
                     self.is_meant_for(indexes, stretches)
                 })
