@@ -34,7 +34,9 @@ fn check_fall_through(map: &Map, spans: &[Both<Range<u64>>], checked: &mut Check
         let is_function = || map.images[0].piece_at(span[0].start).is_some();
         if (0..2).all(falls)
             && !is_function()
-            && reached(0).zip(reached(1)).is_some_and(|next| !map.corresponds(next.into()))
+            && reached(0)
+                .zip(reached(1))
+                .is_some_and(|(first, second)| map.canonical(0, first) != map.canonical(1, second))
         {
             let ranges = span.clone();
             checked.changes.push(Change {

@@ -26,7 +26,10 @@ pub(super) fn pair_lone_addresses(judged: &Judged, tally: &mut Tally) {
         }
     }
     for (piece, mut places) in by_function {
-        places.iter_mut().for_each(|places| places.sort_unstable());
+        for places in &mut places {
+            places.sort_unstable();
+            places.dedup();
+        }
         // One of the objects may have no debug information.
         if places[0] != places[1] && places.iter().all(|places| !places.is_empty()) {
             let name = map.images[0].place_name(map.images[0].pieces[piece].range.start);
