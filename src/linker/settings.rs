@@ -38,8 +38,8 @@ pub fn read(arguments: &Arguments) -> Result<Options> {
         }
     }
     options.is_pie &= !options.is_shared;
-    if options.is_relocatable && (options.is_position_independent() || options.collects_garbage) {
-        bail!("-r cannot be used with -shared, -pie or --gc-sections");
+    if options.is_relocatable && options.is_position_independent() {
+        bail!("-r cannot be used with -shared or -pie");
     }
     Ok(options)
 }
@@ -101,9 +101,27 @@ fn set(options: &mut Options, given: &Given) -> Result<()> {
         "discard-locals" | "discard-none" => options.keeps_labels = given.name == "discard-none",
         "eh-frame-hdr" | "no-eh-frame-hdr" => options.has_frame_header = is_on,
         "build-id" => options.build_id = build_id(given)?,
-        "compress-debug-sections" => given.choice(&[("none", ())])?,
+        "compress-debug-sections" => {
+            let (zlib, zstd) = (Some(ELFCOMPRESS_ZLIB), Some(ELFCOMPRESS_ZSTD));
+            options.debug_compression =
+                given.choice(&[("none", None), ("zlib", zlib), ("zlib-gabi", zlib), ("zstd", zstd)])?;
+        }
         "Map" => options.map = Some(path()),
         "print-map" => options.map = Some("-".into()),
+        "cref" => options.lists_references = true,
+        "print-memory-usage" => options.prints_memory_usage = true,
+        "sort-common" => {
+            options.sorts_commons =
+                Some(given.choice(&[("", false), ("descending", false), ("ascending", true)])?)
+        }
+        "unresolved-symbols" => {
+            options.allows_undefined = Some(given.choice(&[
+                ("report-all", false),
+                ("ignore-in-shared-libs", false),
+                ("ignore-all", true),
+                ("ignore-in-object-files", true),
+            ])?)
+        }
         "nmagic" => options.is_unpaged = true,
         "Ttext" | "Tdata" | "Tbss" => {
             options.addresses.push((given.name.replace('T', "."), address(given, &text()?)?))

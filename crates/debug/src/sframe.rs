@@ -147,6 +147,17 @@ impl<'a> SFrame<'a> {
         })
     }
 
+    /// A function's rows as they are stored.
+    pub fn stored_rows(&self, function: Function) -> Option<&'a [u8]> {
+        let sizes = self
+            .rows(function)
+            .map(|row| (1 << function.address_size()) + 1 + row.offsets.rest().len() as u64);
+        let (count, size) = sizes.fold((0, 0), |(count, sum), size| (count + 1, sum + size));
+        self.reader_at(u64::from(self.rows_offset) + u64::from(function.first_row))?
+            .bytes(size)
+            .filter(|_| count == function.row_count)
+    }
+
     pub fn rows(&self, function: Function) -> impl Iterator<Item = Row<'a>> {
         let mut reader = self.reader_at(u64::from(self.rows_offset) + u64::from(function.first_row));
         (0..function.row_count).map_while(move |_| {

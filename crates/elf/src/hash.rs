@@ -3,10 +3,11 @@
 use crate::{Encoding, GnuHashHeader, Record, Table, Word, constants::*};
 
 pub fn sysv_hash(name: &[u8]) -> u32 {
-    name.iter().fold(0u32, |hash, &byte| {
+    let step = |hash: u32, &byte: &u8| {
         let hash = (hash << 4).wrapping_add(byte.into());
-        (hash ^ (hash >> 24 & 0xf0)) & 0x0fff_ffff
-    })
+        hash ^ (hash >> 24 & 0xf0)
+    };
+    name.iter().fold(0, step) & 0x0fff_ffff
 }
 
 /// Each byte is added to 33 times the hash so far. Eight are weighed at once, in pairs and then in fours.

@@ -43,6 +43,7 @@ pub struct Location<'l> {
     /// Whether the program takes its PLT entry for its address.
     is_at_entry: bool,
     pub is_gone: bool,
+    pub address_slot: Option<u32>,
 }
 
 impl Location<'_> {
@@ -70,15 +71,16 @@ impl Borrow<Facts> for &Location<'_> {
 }
 
 impl Object<'_> {
+    /// `None` too until the section is merged: the GOT is sized meanwhile, from values that it does not keep.
+    #[inline]
+    fn pieces_of(&self, section: &InputSection<'_>) -> Option<&Pieces> {
+        self.pieces.get(section.pieces as usize).filter(|_| section.role == Role::Merged)
+    }
+
     /// The address of a byte of a live section.
     #[inline]
     pub fn address_in(&self, section: &InputSection<'_>, offset: u64) -> u64 {
-        let is_merged = section.role == Role::Merged;
-        section.address.wrapping_add(if is_merged {
-            self.pieces[section.pieces as usize].translate(offset)
-        } else {
-            offset
-        })
+        section.address.wrapping_add(self.pieces_of(section).map_or(offset, |it| it.translate(offset)))
     }
 }
 
@@ -132,18 +134,20 @@ impl<'a> Link<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, id: SymbolId) -> Location<'_> {
         let facts = self.facts(id);
         let entry = (facts.is_preemptible || facts.is_indirect()).then(|| self.plt_address(id)).flatten();
         let (entry, is_at_entry, is_gone) =
             (entry.and_then(NonZeroU64::new), facts.is_indirect(), facts.is_discarded);
-        let mut location = Location { facts, value: 0, entry, pieces: None, is_at_entry, is_gone };
+        let mut location =
+            Location { facts, value: 0, entry, pieces: None, is_at_entry, is_gone, address_slot: None };
         let (object, index) = match id {
             SymbolId::Global(id) => {
                 let global = &self.symbols[id];
                 return Location {
                     value: global.value,
+                    address_slot: global.address_slot,
                     is_at_entry: is_at_entry || global.is_canonical,
                     ..location
                 };
@@ -159,7 +163,7 @@ impl<'a> Link<'a> {
                 copy.map_or(0, |at| self.section(object.kept_copies[at].1).address.wrapping_add(symbol.value))
             }
             Some((_, section)) if section.role == Role::Merged && symbol.kind() == STT_SECTION => {
-                location.pieces = Some(&object.pieces[section.pieces as usize]);
+                location.pieces = object.pieces_of(section);
                 section.address
             }
             Some((_, section)) => object.address_in(section, symbol.value),

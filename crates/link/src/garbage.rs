@@ -1,41 +1,76 @@
 //! `--gc-sections`: dropping what nothing refers to.
+//!
+//! To follow relocations from section to section would jump all over the inputs. So each core reads whole files
+//! into a compact graph, and only that is walked.
 
 use crate::{
     Link, Message,
     diagnostics::text,
-    object::{Object, Role, SectionId},
+    object::{NONE, Object, Role, SectionId},
 };
+use base::{Result, bail};
 use elf::*;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// What a section keeps alive without a relocation of its own.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Companion {
-    Section(u32),
-    Frame(usize),
+/// What a file's sections keep alive. The sections of all files are numbered in one row.
+#[derive(Default)]
+struct Edges {
+    /// Where each section's targets begin, and where the last one's end.
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+    roots: Vec<u32>,
 }
 
-fn companions(file: &Object<'_>) -> Vec<(u32, Companion)> {
-    let linked = file.live_sections().filter(|it| it.2.has(SHF_LINK_ORDER));
-    let mut list: Vec<_> =
-        linked.map(|(index, _, header)| (header.link, Companion::Section(index as u32))).collect();
-    for (index, frame) in file.frames.iter().enumerate() {
-        list.extend(
-            frame
-                .owner
-                .into_iter()
-                .flat_map(|(cie, code)| [index, cie].map(|it| (code, Companion::Frame(it)))),
-        );
+impl Edges {
+    /// `first` is the number of the file's first section, and `homes` has that of each global's.
+    fn of(file: &Object<'_>, first: u32, homes: &[u32], keeps_groups_whole: bool) -> Self {
+        let local = |(index, symbol)| file.section_of(index, &symbol).map_or(NONE, |it| first + it.0 as u32);
+        let locals = file.symbols.iter().take(file.first_global).enumerate().map(local);
+        let sections: Vec<_> = locals.chain(file.ids.iter().map(|&id| homes[id as usize])).collect();
+        let (mut pairs, mut edges) = (Vec::new(), Self::default());
+        let follow = |from: u32, relocations: Relocations<'_>, pairs: &mut Vec<_>| {
+            for &to in relocations.iter().filter_map(|it| sections.get(it.symbol as usize)) {
+                pairs.extend(
+                    Some((from, to))
+                        .filter(|it| to != NONE && to != first + from && pairs.last() != Some(it)),
+                );
+            }
+        };
+        for (index, section, header) in file.live_sections() {
+            edges.roots.extend(section.is_kept.then_some(first + index as u32));
+            if section.role == Role::Plain
+                && section.has(SHF_ALLOC)
+                && section.relocations != 0
+                && section.name != b".sframe"
+            {
+                follow(index as u32, file.relocations(index), &mut pairs);
+            }
+            if section.has(SHF_LINK_ORDER) {
+                pairs.push((header.link, first + index as u32));
+            }
+        }
+        for (frame, (cie, code)) in
+            file.frames.iter().filter_map(|it| Some((it, it.owner.filter(|it| it.1 != NONE)?)))
+        {
+            let relocations = file.relocations(frame.section as usize);
+            follow(code, relocations.slice(frame.relocations.clone()), &mut pairs);
+            follow(code, relocations.slice(file.frames[cie].relocations.clone()), &mut pairs);
+        }
+        if keeps_groups_whole {
+            for (group, _) in file.elf.sections_of_kind(SHT_GROUP) {
+                let pair = |member| [(member, first + group as u32), (group as u32, first + member)];
+                pairs.extend(file.members(group as u32).flat_map(pair));
+            }
+        }
+        pairs.sort_by_key(|it| it.0);
+        let mut next = 0;
+        for section in 0..=file.sections.len() as u32 {
+            next += pairs[next..].iter().take_while(|it| it.0 < section).count();
+            edges.starts.push(next as u32);
+        }
+        edges.targets = pairs.iter().map(|it| it.1).collect();
+        edges
     }
-    list.sort_unstable();
-    list
-}
-
-fn is_root(name: &[u8], header: &Section) -> bool {
-    matches!(header.kind, SHT_NOTE | SHT_INIT_ARRAY | SHT_FINI_ARRAY | SHT_PREINIT_ARRAY)
-        || header.has(SHF_GNU_RETAIN)
-        || matches!(name, b".init" | b".fini" | b".jcr")
 }
 
 impl Link<'_> {
@@ -45,30 +80,22 @@ impl Link<'_> {
         Some(SectionId { file, index: section as u32 })
     }
 
-    pub fn collect_garbage(&mut self) {
-        if self.options.collects_garbage && !self.options.is_relocatable {
-            let marks = self.mark();
-            for (file, marks) in self.files.iter_mut().zip(marks) {
-                let all = file.sections.iter_mut().zip(&file.elf.sections).zip(marks);
-                for ((section, header), mark) in all {
-                    if matches!(section.role, Role::Plain | Role::Merged)
-                        && header.has(SHF_ALLOC)
-                        && !mark.into_inner()
-                    {
-                        section.role = Role::Dropped;
-                        if self.options.prints_garbage && section.size > 0 {
-                            let (name, file) = (text(section.name), file.source.describe());
-                            (self.tell)(Message::Note(format!(
-                                "removing unused section '{name}' in file '{file}'"
-                            )));
-                        }
-                    }
-                }
+    pub fn collect_garbage(&mut self) -> Result<()> {
+        if self.options.collects_garbage {
+            if self.options.is_relocatable && self.roots.is_empty() {
+                bail!("-r with --gc-sections needs a symbol to keep, from --entry or --undefined");
             }
+            let starts = self
+                .files
+                .iter()
+                .scan(0, |next, it| Some(std::mem::replace(next, *next + it.sections.len() as u32)));
+            let firsts: Vec<_> = starts.collect();
+            let marks = self.mark(&firsts);
+            self.sweep(&firsts, &marks);
         }
         self.files.par_iter_mut().for_each(|Object { sections, elf, .. }| {
             for (index, header) in elf.sections.iter().enumerate().take(sections.len()) {
-                if header.has(SHF_LINK_ORDER)
+                if sections[index].has(SHF_LINK_ORDER)
                     && header.link != 0
                     && sections.get(header.link as usize).is_none_or(|it| !it.is_live())
                 {
@@ -76,59 +103,63 @@ impl Link<'_> {
                 }
             }
         });
+        Ok(())
     }
 
-    fn mark(&self) -> Vec<Vec<AtomicBool>> {
-        let unmarked = |file: &Object<'_>| file.sections.iter().map(|_| AtomicBool::new(false)).collect();
-        let (marks, companions): (Vec<Vec<_>>, Vec<_>) =
-            self.files.par_iter().map(|it| (unmarked(it), companions(it))).unzip();
-        let is_new = |id: &SectionId| {
-            let mark = marks[id.file as usize].get(id.index as usize);
-            mark.is_some_and(|mark| !mark.load(Relaxed) && !mark.swap(true, Relaxed))
+    fn mark(&self, firsts: &[u32]) -> Vec<bool> {
+        let number = |id: SectionId| firsts[id.file as usize] + id.index;
+        let homes: Vec<_> =
+            self.symbols.all.par_iter().map(|it| it.home().map_or(NONE, |it| number(it.0))).collect();
+        // A later link may prefer this output's copy of a group, and need any part of it.
+        let edges = |(file, &first): (&Object<'_>, &u32)| match file.is_linked() {
+            true => Edges::of(file, first, &homes, self.options.is_relocatable),
+            false => Edges::default(),
         };
-        let homes: Vec<_> = self.symbols.all.par_iter().map(|it| Some(it.home()?.0)).collect();
+        let files: Vec<_> = self.files.par_iter().zip(firsts).with_max_len(1).map(edges).collect();
+        let lists = files
+            .iter()
+            .flat_map(|it| it.starts.windows(2).map(|pair| &it.targets[pair[0] as usize..pair[1] as usize]));
+        let targets: Vec<_> = lists.collect();
         let named = [self.init_name(), self.fini_name()].map(|name| self.symbols.find(name));
         let exported = self.symbols.iter().filter(|it| it.1.is_exported).map(|it| it.0);
         let roots = self.roots.iter().copied().chain(exported).chain(named.into_iter().flatten());
-        let mut frontier: Vec<_> = roots.filter_map(|id| homes[id as usize]).collect();
-        for (file, object) in (0..).zip(&self.files) {
-            let roots =
-                object.live_sections().filter(|(_, it, header)| it.is_kept || is_root(it.name, header));
-            frontier.extend(roots.map(|(index, ..)| SectionId { file, index: index as u32 }));
-        }
-        frontier.retain(is_new);
-        let visit = |mut found: Vec<SectionId>, id: SectionId| {
-            let (file, list) = (&self.files[id.file as usize], &companions[id.file as usize]);
-            let targets = |relocations: Relocations<'_>, found: &mut Vec<_>| {
-                let target = |it: Relocation| match file.id(it.symbol as usize) {
-                    Some(global) => homes[global as usize],
-                    None => self.defining_section(id.file, it.symbol),
-                };
-                found.extend(relocations.iter().filter_map(target).filter(is_new));
-            };
-            if self.section(id).role == Role::Plain && self.header(id).has(SHF_ALLOC) {
-                targets(file.relocations(id.index as usize), &mut found);
-            }
-            for (_, companion) in
-                list[list.partition_point(|it| it.0 < id.index)..].iter().take_while(|it| it.0 == id.index)
-            {
-                match *companion {
-                    Companion::Section(index) => found.extend(Some(SectionId { index, ..id }).filter(is_new)),
-                    Companion::Frame(index) => {
-                        let frame = &file.frames[index];
-                        targets(
-                            file.relocations(frame.section as usize).slice(frame.relocations.clone()),
-                            &mut found,
-                        );
-                    }
-                }
-            }
-            found
-        };
-        while !frontier.is_empty() {
-            frontier =
-                frontier.into_par_iter().with_min_len(64).fold(Vec::new, visit).flatten_iter().collect();
+        let mut pending: Vec<_> = roots.map(|id| homes[id as usize]).filter(|&it| it != NONE).collect();
+        pending.extend(files.iter().flat_map(|it| &it.roots));
+        let mut marks = vec![false; targets.len()];
+        pending.retain(|&it| !std::mem::replace(&mut marks[it as usize], true));
+        // Breadth first, so that the processor can fetch ahead.
+        let mut next = 0;
+        while let Some(&section) = pending.get(next) {
+            pending.extend(
+                targets[section as usize]
+                    .iter()
+                    .filter(|&&it| !std::mem::replace(&mut marks[it as usize], true)),
+            );
+            next += 1;
         }
         marks
+    }
+
+    fn sweep(&mut self, firsts: &[u32], marks: &[bool]) {
+        let options = self.options;
+        let sweep = |(file, &first): (&mut Object<'_>, &u32)| {
+            let mut notes = Vec::new();
+            for (section, is_marked) in file.sections.iter_mut().zip(&marks[first as usize..]) {
+                if matches!(section.role, Role::Plain | Role::Merged) && section.has(SHF_ALLOC) && !is_marked
+                {
+                    section.role = Role::Dropped;
+                    if options.prints_garbage && section.size > 0 {
+                        let (name, file) = (text(section.name), file.source.describe());
+                        notes.push(format!("removing unused section '{name}' in file '{file}'"));
+                    }
+                } else if section.role == Role::Frames && options.is_relocatable {
+                    // The entries for dropped code lose their relocations, and the later link leaves them out.
+                    (section.role, file.frames) = (Role::Plain, Vec::new());
+                }
+            }
+            notes
+        };
+        let notes: Vec<_> = self.files.par_iter_mut().zip(firsts).flat_map_iter(sweep).collect();
+        notes.into_iter().for_each(|note| (self.tell)(Message::Note(note)));
     }
 }

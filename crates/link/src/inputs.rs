@@ -48,6 +48,16 @@ pub fn search(name: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
     std::iter::once(name.into()).chain(folders.iter().map(|folder| folder.join(name))).find(|it| it.exists())
 }
 
+fn is_object(data: &[u8]) -> bool {
+    data.starts_with(elf::MAGIC) || crate::object::is_bitcode(data)
+}
+
+enum Loaded<'a> {
+    Object(Source<'a>),
+    Members(Vec<Source<'a>>),
+    Script(&'a [u8]),
+}
+
 pub struct Inputs<'a> {
     options: &'a Options,
     storage: &'a Storage,
@@ -55,7 +65,7 @@ pub struct Inputs<'a> {
     pub sources: Vec<Source<'a>>,
     pub script: Script,
     pub output: Option<PathBuf>,
-    opened_archives: Vec<PathBuf>,
+    opened_archives: foldhash::HashSet<PathBuf>,
 }
 
 impl<'a> Inputs<'a> {
@@ -63,10 +73,10 @@ impl<'a> Inputs<'a> {
         let (sources, script, opened_archives) = Default::default();
         let (folders, output) = (options.library_path.clone(), options.output.clone());
         let mut inputs = Self { options, storage, folders, sources, script, output, opened_archives };
-        let open = |(operand, _): &(Operand, Mode)| {
-            if let Operand::File(path) = operand { Input::open(path).ok() } else { None }
+        let open = |(operand, mode): &(Operand, Mode)| {
+            if let Operand::File(path) = operand { Some(inputs.load(path, *mode)) } else { None }
         };
-        let opened: Vec<_> = options.operands.par_iter().with_min_len(8).map(open).collect();
+        let opened: Vec<_> = options.operands.par_iter().map(open).collect();
         for ((operand, mode), opened) in options.operands.iter().zip(opened) {
             match operand {
                 Operand::File(path) => inputs.file(path, opened, *mode, false, 0)?,
@@ -117,32 +127,50 @@ impl<'a> Inputs<'a> {
     fn file(
         &mut self,
         path: &Path,
-        opened: Option<Input>,
+        loaded: Option<Result<Loaded<'a>>>,
         mode: Mode,
         was_searched: bool,
         depth: usize,
     ) -> Result<()> {
         // An archive stays open to every later reference, so a second mention adds nothing.
-        if !mode.whole_archive && self.opened_archives.iter().any(|opened| opened == path) {
+        if !mode.whole_archive && self.opened_archives.contains(path) {
             return Ok(());
         }
-        let data = self.storage.keep(opened.map_or_else(|| Input::open(path), Ok)?);
-        let name = self.storage.keep(Input::Owned(path.as_os_str().as_bytes().into()));
-        if ar::is_archive(data) {
-            self.opened_archives.push(path.into());
-            return self
-                .archive(path, Source { archive: name, data, mode, ..Source::default() })
-                .context(path.display());
+        match loaded.unwrap_or_else(|| self.load(path, mode))? {
+            Loaded::Members(mut members) => {
+                self.opened_archives.insert(path.into());
+                self.sources.append(&mut members);
+            }
+            Loaded::Object(source) => self.sources.push(Source { was_searched, ..source }),
+            Loaded::Script(data) => self.script(path, data, mode, depth)?,
         }
-        if !data.starts_with(elf::MAGIC) && !crate::object::is_bitcode(data) {
-            return self.script(path, data, mode, depth);
-        }
-        self.sources.push(Source { archive: b"", name, data, mode, was_searched });
         Ok(())
     }
 
-    fn archive(&mut self, path: &Path, whole: Source<'a>) -> Result<()> {
-        let archive = Archive::parse(whole.data)?;
+    fn load(&self, path: &Path, mode: Mode) -> Result<Loaded<'a>> {
+        let data = self.storage.keep(Input::open(path)?);
+        let name = self.storage.keep(Input::Owned(path.as_os_str().as_bytes().into()));
+        Ok(if ar::is_archive(data) {
+            Loaded::Members(
+                self.members(path, Source { archive: name, data, mode, ..Source::default() })
+                    .context(path.display())?,
+            )
+        } else if is_object(data) {
+            Loaded::Object(Source { name, data, mode, ..Source::default() })
+        } else {
+            Loaded::Script(data)
+        })
+    }
+
+    fn members(&self, path: &Path, whole: Source<'a>) -> Result<Vec<Source<'a>>> {
+        if whole.mode.whole_archive {
+            // All of it will be read, and the walk over its members would take the page faults on one core.
+            whole
+                .data
+                .par_chunks(4 << 20)
+                .for_each(|it| it.iter().step_by(64 << 10).for_each(|byte| _ = std::hint::black_box(*byte)));
+        }
+        let (archive, mut members) = (Archive::parse(whole.data)?, Vec::new());
         if let Some(problem) = archive.problem {
             return Err(problem);
         }
@@ -151,14 +179,11 @@ impl<'a> Inputs<'a> {
                 true => self.storage.keep(Input::open(&path.with_file_name(OsStr::from_bytes(member.name)))?),
                 false => member.data,
             };
-            if data.starts_with(elf::MAGIC)
-                || crate::object::is_bitcode(data)
-                || member.nested_offset.is_some()
-            {
-                self.sources.push(Source { name: member.name, data, ..whole });
+            if is_object(data) || member.nested_offset.is_some() {
+                members.push(Source { name: member.name, data, ..whole });
             }
         }
-        Ok(())
+        Ok(members)
     }
 
     fn script(&mut self, path: &Path, data: &[u8], mode: Mode, depth: usize) -> Result<()> {

@@ -11,12 +11,16 @@
 
 mod address;
 mod attributes;
+mod compress;
+mod cross_references;
 mod ctf;
 mod diagnostics;
+mod errata;
 mod exports;
 mod frames;
 mod garbage;
 mod groups;
+mod headers;
 mod inputs;
 mod layout;
 mod map;
@@ -30,6 +34,7 @@ mod resolve;
 mod scan;
 mod script;
 mod sites;
+mod stack_traces;
 mod symbol_table;
 mod symbols;
 mod synthetic;
@@ -42,6 +47,7 @@ pub use options::{BuildId, Mode, Operand, Options, Symbolic};
 use base::{Context, Error, Result, bail};
 use debug::Storage;
 use inputs::Inputs;
+use merge::Merge;
 use object::{InputSection, Object, SectionId};
 use rayon::prelude::*;
 use script::{Parser, Script, Statement};
@@ -139,18 +145,22 @@ impl<'a> Link<'a> {
         self.add_own_file()?;
         self.merge_attributes()?;
         self.match_rules();
-        self.define_symbols()?;
-        self.choose_exports()?;
-        self.split_frames()?;
-        self.collect_garbage();
-        self.while_merging_constants(|link| {
-            link.keep_live_frames();
-            link.classify_symbols();
-            link.scan_relocations()?;
-            link.size_tables()?;
-            link.merge_ctf()?;
-            link.form_outputs()
+        self.while_merging(Merge::Unloaded, |link| {
+            link.define_symbols()?;
+            link.choose_exports()?;
+            link.split_frames()?;
+            link.collect_garbage()?;
+            link.while_merging(Merge::Loaded, |link| {
+                link.keep_live_frames();
+                link.gather_stack_traces()?;
+                link.classify_symbols();
+                link.scan_relocations()?;
+                link.size_tables()?;
+                link.merge_ctf()?;
+                link.form_outputs()
+            })
         })?;
+        self.check_cross_references()?;
         self.assign_addresses()?;
         self.write(output)
     }

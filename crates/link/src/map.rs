@@ -1,4 +1,4 @@
-//! `-Map`: where each section and global symbol went.
+//! Reports on the link: `-Map`, `--cref` and `--print-memory-usage`.
 
 use crate::{Link, object::SectionId};
 use base::{Result, Text};
@@ -6,7 +6,18 @@ use std::io::Write;
 
 impl Link<'_> {
     pub fn write_map(&self) -> Result<()> {
-        let Some(path) = &self.options.map else { return Ok(()) };
+        let mut text = if self.options.map.is_some() { self.map() } else { Text::new() };
+        if self.options.lists_references {
+            self.list_references(&mut text);
+        }
+        match self.options.map.as_ref().filter(|path| *path != "-") {
+            Some(path) => base::replace_file(path, text.as_bytes()),
+            None => Ok(std::io::stdout().write_all(text.as_bytes())?),
+        }
+    }
+
+    /// Where each section and global symbol went.
+    fn map(&self) -> Text {
         let mut symbols: Vec<(SectionId, _, _)> =
             self.symbols.all.iter().filter_map(|it| Some((it.home()?.0, it.value, it.name))).collect();
         symbols.sort_unstable();
@@ -35,10 +46,51 @@ impl Link<'_> {
                 own.for_each(|symbol| row(symbol.1, None, 2, self.readable(symbol.2).as_bytes()));
             }
         }
-        if path == "-" {
-            Ok(std::io::stdout().write_all(map.as_bytes())?)
-        } else {
-            base::replace_file(path, map.as_bytes())
+        map
+    }
+
+    /// Each symbol's files, of which those that define it come first.
+    fn list_references(&self, text: &mut Text) {
+        let mut rows = Vec::new();
+        for (number, file) in self.files.iter().enumerate().filter(|it| it.1.is_live) {
+            let used = file.globals().zip(&file.ids).filter(|it| self.symbols[*it.1].is_referenced);
+            rows.extend(
+                used.map(|((_, symbol), &id)| (self.symbols[id].name, symbol.is_undefined(), number)),
+            );
         }
+        rows.sort_unstable();
+        text.str(format!("\nCross Reference Table\n\n{:50}File\n", "Symbol"));
+        for files in rows.chunk_by(|a, b| a.0 == b.0) {
+            let mut name = self.readable(files[0].0);
+            for row in files {
+                text.printable(format!(
+                    "{:49} {}",
+                    std::mem::take(&mut name),
+                    self.files[row.2].source.describe()
+                ))
+                .newline();
+            }
+        }
+    }
+
+    /// `usage` has the bytes that are used of each region, and its length.
+    pub fn print_memory_usage(&self, usage: impl Iterator<Item = (u64, u64)>) -> Result<()> {
+        let size = |bytes: u64| {
+            let power = (bytes.trailing_zeros() / 10).min(3);
+            if power == 0 || bytes == 0 {
+                format!("{bytes} B")
+            } else {
+                format!("{} {}", bytes >> (10 * power), ["KB", "MB", "GB"][power as usize - 1])
+            }
+        };
+        if self.options.prints_memory_usage {
+            let mut out = std::io::stdout().lock();
+            writeln!(out, "Memory region         Used Size  Region Size  %age Used")?;
+            for (region, (used, length)) in self.script.regions.iter().zip(usage) {
+                let share = 100.0 * used as f64 / length.max(1) as f64;
+                writeln!(out, "{:>16}: {:>13}{:>13}{share:10.2}%", region.name, size(used), size(length))?;
+            }
+        }
+        Ok(())
     }
 }

@@ -14,6 +14,13 @@ use std::borrow::Cow;
 /// A pool is shared among cores only in runs of at least this size, since the runs must then be joined.
 const SMALLEST_RUN: usize = 8 << 20;
 
+/// Which sections to merge. Those that are not loaded are no garbage, so their merging can start sooner.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Merge {
+    Unloaded,
+    Loaded,
+}
+
 /// The pieces of one input section.
 pub struct Pieces {
     /// For each 64 bytes: a bit for each that begins a piece, and how many pieces begin before them.
@@ -54,7 +61,7 @@ pub struct Pool<'a> {
 /// Pieces, numbered in the order that they are first met.
 #[derive(Default)]
 struct Distinct<'a> {
-    table: HashTable<(u32, u32, &'a [u8])>,
+    table: HashTable<(u32, u32)>,
     /// With their hashes.
     all: Vec<(u32, &'a [u8])>,
 }
@@ -62,11 +69,15 @@ struct Distinct<'a> {
 impl<'a> Distinct<'a> {
     #[inline]
     fn number(&mut self, hash: u32, bytes: &'a [u8]) -> u32 {
-        match self.table.entry(widen(hash), |it| it.0 == hash && it.2 == bytes, |it| widen(it.0)) {
+        match self.table.entry(
+            widen(hash),
+            |it| it.0 == hash && self.all[it.1 as usize].1 == bytes,
+            |it| widen(it.0),
+        ) {
             Entry::Occupied(entry) => entry.get().1,
             Entry::Vacant(entry) => {
                 self.all.push((hash, bytes));
-                entry.insert((hash, self.all.len() as u32 - 1, bytes)).get().1
+                entry.insert((hash, self.all.len() as u32 - 1)).get().1
             }
         }
     }
@@ -81,9 +92,12 @@ impl<'a> Pool<'a> {
         self.members[0].id
     }
 
-    /// Each piece is looked up while it is still in the cache.
+    /// The pieces are looked up while they are still in the cache, and in a loop short enough to overlap its misses.
     fn split(&self, data: &'a [u8], distinct: &mut Distinct<'a>) -> Pieces {
-        let mut pieces = Pieces { blocks: vec![(0, 0); data.len().div_ceil(64)], places: Vec::new() };
+        let mut pieces = Pieces {
+            blocks: vec![(0, 0); data.len().div_ceil(64)],
+            places: Vec::with_capacity(data.len().div_ceil(32).min(1 << 12)),
+        };
         let mut start = 0;
         while let rest @ [_, ..] = &data[start..] {
             let last = match (self.has_strings, self.unit) {
@@ -93,8 +107,13 @@ impl<'a> Pool<'a> {
             };
             let bytes = &rest[..last.map_or(rest.len(), |last| last + self.unit)];
             pieces.blocks[start / 64].0 |= 1 << (start % 64);
-            pieces.places.push((start as u32, distinct.number(hash(bytes), bytes)));
+            pieces.places.push((start as u32, hash(bytes)));
             start += bytes.len();
+        }
+        for index in 0..pieces.places.len() {
+            let (start, hash) = pieces.places[index];
+            let end = pieces.places.get(index + 1).map_or(data.len(), |next| next.0 as usize);
+            pieces.places[index].1 = distinct.number(hash, &data[start as usize..end]);
         }
         pieces.blocks.iter_mut().fold(0, |before, block| {
             block.1 = before;
@@ -161,10 +180,12 @@ fn check_ending(data: &[u8], header: &Section) -> Result<()> {
 }
 
 impl<'a> Link<'a> {
-    pub fn gather_pools(&self) -> Result<Vec<Pool<'a>>> {
+    fn gather_pools(&self, which: Merge) -> Result<Vec<Pool<'a>>> {
         let lists = self.map_files(|number, file| {
             let mut members = Vec::new();
-            for (index, section, header) in file.live_sections().filter(|it| it.1.role == Role::Merged) {
+            for (index, section, header) in file.live_sections().filter(|it| {
+                it.1.role == Role::Merged && it.1.has(SHF_ALLOC | SHF_LINK_ORDER) == (which == Merge::Loaded)
+            }) {
                 let data = match file.elf.uncompressed(header)? {
                     Cow::Borrowed(data) => data,
                     Cow::Owned(data) => self.storage.keep(Input::Owned(data)),
@@ -188,11 +209,12 @@ impl<'a> Link<'a> {
     }
 
     /// Runs `passes`, which need no addresses, while another core merges.
-    pub fn while_merging_constants(
+    pub fn while_merging(
         &mut self,
+        which: Merge,
         passes: impl FnOnce(&mut Self) -> Result<()> + Send,
     ) -> Result<()> {
-        let mut pools = self.gather_pools()?;
+        let mut pools = self.gather_pools(which)?;
         let merge = || pools.par_iter_mut().with_max_len(1).map(Pool::deduplicate).collect::<Vec<_>>();
         let (result, merged) = rayon::join(|| passes(self), merge);
         result?;
@@ -206,7 +228,7 @@ impl<'a> Link<'a> {
             self.section_mut(pool.leader()).size =
                 pool.contents.last().map_or(0, |it| u64::from(it.0) + it.1.len() as u64);
         }
-        self.merged = pools;
+        self.merged.append(&mut pools);
         Ok(())
     }
 }

@@ -35,6 +35,8 @@ pub struct InputSection<'a> {
     pub name: &'a [u8],
     pub role: Role,
     pub is_kept: bool,
+    /// The low bits of its header's, so that most passes need not read the header.
+    pub flags: u16,
     /// The section that holds its relocations, or 0.
     pub relocations: u32,
     pub rule: u32,
@@ -48,6 +50,11 @@ pub struct InputSection<'a> {
 }
 
 impl InputSection<'_> {
+    #[inline]
+    pub fn has(&self, flag: u64) -> bool {
+        u64::from(self.flags) & flag != 0
+    }
+
     #[inline]
     pub fn is_live(&self) -> bool {
         self.role != Role::Dropped
@@ -69,8 +76,8 @@ pub struct Object<'a> {
     pub soname: &'a [u8],
     pub versions: Option<Versions<'a>>,
     pub sections: Vec<InputSection<'a>>,
-    /// The sections whose content the linker reads and does not copy.
-    notes: Vec<u32>,
+    /// The few sections that are looked for by name.
+    pub notable: Vec<u32>,
     /// Its COMDAT groups, until they are chosen among.
     pub groups: Vec<Comdat<'a>>,
     /// For a section of a group that lost, the copy that debug information is to see. In order.
@@ -183,9 +190,12 @@ impl<'a> Object<'a> {
             .map(|(index, (section, header))| (index, section, header))
     }
 
-    /// The sections of that name among those that the linker reads and does not copy.
+    /// The notable sections of that name.
     pub fn notes(&self, name: &[u8]) -> impl Iterator<Item = usize> {
-        self.notes.iter().map(|&index| index as usize).filter(move |&index| self.sections[index].name == name)
+        self.notable
+            .iter()
+            .map(|&index| index as usize)
+            .filter(move |&index| self.sections[index].name == name)
     }
 
     pub fn read_sections(&mut self, options: &Options) -> Result<()> {
@@ -193,7 +203,7 @@ impl<'a> Object<'a> {
         self.sections = Vec::with_capacity(elf.sections.len());
         for (index, header) in (0..).zip(&elf.sections) {
             let section = read_section(elf, header, options).with_context(|| elf.describe(header))?;
-            self.notes.extend(is_note(section.name).then_some(index));
+            self.notable.extend(is_notable(section.name).then_some(index));
             self.groups.extend(Comdat::of(self, index, section.name)?);
             self.sections.push(section);
         }
@@ -221,8 +231,24 @@ impl<'a> Object<'a> {
     }
 }
 
-fn is_note(name: &[u8]) -> bool {
-    matches!(name, b".note.gnu.property" | b".note.GNU-stack" | b".ctf" | b".ARM.attributes")
+/// Whether `__start_` and `__stop_` symbols can name the section.
+pub fn is_identifier(name: &[u8]) -> bool {
+    name.first().is_some_and(|it| !it.is_ascii_digit())
+        && name.iter().all(|it| it.is_ascii_alphanumeric() || *it == b'_')
+}
+
+/// Whether it is used although nothing refers to it.
+fn is_root(name: &[u8], header: &Section) -> bool {
+    matches!(header.kind, SHT_NOTE | SHT_INIT_ARRAY | SHT_FINI_ARRAY | SHT_PREINIT_ARRAY)
+        || header.has(SHF_GNU_RETAIN)
+        || matches!(name, b".init" | b".fini" | b".jcr" | b".sframe")
+}
+
+fn is_notable(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b".note.gnu.property" | b".note.GNU-stack" | b".ctf" | b".ARM.attributes" | b".eh_frame" | b".sframe"
+    ) || is_identifier(name)
 }
 
 #[inline]
@@ -245,6 +271,7 @@ fn read_section<'a>(elf: &Elf<'a>, header: &Section, options: &Options) -> Resul
         (_, b".note.gnu.property" | b".ctf" | b".ARM.attributes" | b".llvm_addrsig") => Role::Dropped,
         _ if (options.strips_debug || options.strips_symbols) && is_debug() => Role::Dropped,
         _ if name.starts_with(b".zdebug") => bail!("this old form of compression is not supported"),
+        (_, b".eh_frame") if options.collects_garbage => Role::Frames,
         _ if options.is_relocatable => Role::Plain,
         _ if header.has(SHF_EXCLUDE)
             || name.starts_with(b".gnu.warning")
@@ -263,5 +290,15 @@ fn read_section<'a>(elf: &Elf<'a>, header: &Section, options: &Options) -> Resul
         _ => Role::Plain,
     };
     let align = align.max(1) as u32;
-    Ok(InputSection { name, role, size, align, rule: NONE, output: NONE, ..InputSection::default() })
+    Ok(InputSection {
+        name,
+        role,
+        is_kept: is_root(name, header),
+        flags: header.flags as u16,
+        size,
+        align,
+        rule: NONE,
+        output: NONE,
+        ..InputSection::default()
+    })
 }

@@ -87,8 +87,14 @@ pub struct Options {
     pub collects_garbage: bool,
     pub prints_garbage: bool,
     pub sorts_inputs: bool,
+    /// By alignment, and whether the smallest comes first.
+    pub sorts_commons: Option<bool>,
+    pub prints_memory_usage: bool,
+    pub lists_references: bool,
     pub strips_debug: bool,
     pub strips_symbols: bool,
+    /// `ELFCOMPRESS_*`
+    pub debug_compression: Option<u32>,
     pub discards_locals: bool,
     pub keeps_labels: bool,
     pub has_frame_header: bool,

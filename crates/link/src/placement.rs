@@ -3,7 +3,7 @@
 use crate::{
     Link,
     diagnostics::text,
-    object::{Object, Role, SectionId},
+    object::{Object, Role, SectionId, is_identifier},
     script::{Pattern, Rule, Start},
     symbols::Definition,
     synthetic::Table,
@@ -11,12 +11,6 @@ use crate::{
 use base::{Result, bail};
 use elf::*;
 use rayon::prelude::*;
-
-/// Whether `__start_` and `__stop_` symbols can name the section.
-pub fn is_identifier(name: &[u8]) -> bool {
-    name.first().is_some_and(|it| !it.is_ascii_digit())
-        && name.iter().all(|it| it.is_ascii_alphanumeric() || *it == b'_')
-}
 
 impl Rule {
     /// The first pattern that takes a section.
@@ -30,19 +24,24 @@ impl Rule {
         let (source, header) = (&file.source, &file.elf.sections[index]);
         (self.file.is_everything() || self.file.matches_file(source.archive, source.name))
             && !pattern.excluded_files.iter().any(|glob| glob.matches_file(source.archive, source.name))
-            && header.has(self.with_flags)
-            && header.flags & self.without_flags == 0
+            && (self.with_flags | self.without_flags == 0
+                || (header.has(self.with_flags) && header.flags & self.without_flags == 0))
     }
 }
 
 impl<'a> Link<'a> {
     pub fn match_rules(&mut self) {
+        let writable = self.files.par_iter().flat_map_iter(|file| {
+            file.live_sections().filter(|it| it.1.has(SHF_WRITE)).map(move |it| (file, it.0))
+        });
+        let writable: Vec<_> = writable.collect();
         let conditional = |output: &crate::script::Output| {
-            let is_taken = |file, index| output.rules().any(|rule| rule.pattern_for(file, index).is_some());
-            let has_writable = |file| {
-                Object::live_sections(file).any(|(index, _, it)| it.has(SHF_WRITE) && is_taken(file, index))
+            let is_taken = |&(file, index): &(&Object<'a>, usize)| {
+                output.rules().any(|rule| rule.pattern_for(file, index).is_some())
             };
-            output.only_if_writable.is_none_or(|wanted| wanted == self.files.par_iter().any(has_writable))
+            output
+                .only_if_writable
+                .is_none_or(|wanted| wanted == writable.par_iter().with_min_len(4096).any(is_taken))
         };
         // Most names begin with a dot, so the byte after it picks the few patterns worth trying.
         let mut by_second_byte = vec![Vec::new(); 256];
@@ -70,7 +69,7 @@ impl<'a> Link<'a> {
                     candidates.find(|it| it.2.name.matches(section.name) && it.1.admits(it.2, file, index))
                 {
                     let section = &mut file.sections[index];
-                    (section.rule, section.is_kept) = (rule.id, rule.keeps);
+                    (section.rule, section.is_kept) = (rule.id, section.is_kept || rule.keeps);
                     section.role = if discards { Role::Dropped } else { section.role };
                 }
             }
@@ -84,6 +83,7 @@ impl<'a> Link<'a> {
             self.place_commons()?;
             self.define_bounds();
         }
+        self.define_section_bounds();
         // A provided symbol may be what another one's expression needs.
         let mut is_active = vec![false; assignments.len()];
         while let Some(index) = (0..assignments.len()).find(|&index| {
@@ -139,18 +139,23 @@ impl<'a> Link<'a> {
     }
 
     fn place_commons(&mut self) -> Result<()> {
-        for id in 0..self.symbols.all.len() as u32 {
+        let mut ids: Vec<_> =
+            self.symbols.iter().filter(|it| it.1.definition == Definition::Common).map(|it| it.0).collect();
+        if let Some(is_ascending) = self.options.sorts_commons {
+            ids.sort_by_key(
+                |&id| if is_ascending { self.symbols[id].value } else { !self.symbols[id].value },
+            );
+        }
+        for id in ids {
             let global = &self.symbols[id];
-            if global.definition == Definition::Common {
-                let is_tls = global.kind == STT_TLS;
-                let definition = self.reserve(
-                    if is_tls { Table::TlsCommon } else { Table::Common },
-                    global.size,
-                    global.value,
-                )?;
-                (self.symbols[id].definition, self.symbols[id].kind) =
-                    (definition, if is_tls { STT_TLS } else { STT_OBJECT });
-            }
+            let is_tls = global.kind == STT_TLS;
+            let definition = self.reserve(
+                if is_tls { Table::TlsCommon } else { Table::Common },
+                global.size,
+                global.value,
+            )?;
+            (self.symbols[id].definition, self.symbols[id].kind) =
+                (definition, if is_tls { STT_TLS } else { STT_OBJECT });
         }
         Ok(())
     }
@@ -176,18 +181,19 @@ impl<'a> Link<'a> {
                 .into_iter()
                 .for_each(|id| self.define(id, Definition::Computed { moves: true }, true));
         }
-        let named = |(file, object): (usize, &Object<'a>)| {
-            let sections = object.live_sections().filter(|it| is_identifier(it.1.name));
-            sections
-                .map(|(index, ..)| SectionId { file: file as u32, index: index as u32 })
-                .collect::<Vec<_>>()
-        };
-        for section in self.files.par_iter().enumerate().flat_map_iter(named).collect::<Vec<_>>() {
+    }
+
+    fn define_section_bounds(&mut self) {
+        let notable = (0..)
+            .zip(&self.files)
+            .flat_map(|(file, it)| it.notable.iter().map(move |&index| SectionId { file, index }));
+        let is_named = |&id: &SectionId| self.section(id).is_live() && is_identifier(self.section(id).name);
+        for section in notable.filter(is_named).collect::<Vec<_>>() {
             for (prefix, is_end) in [("__start_", false), ("__stop_", true)] {
                 let name = self.section(section).name;
                 let Some(id) = self.symbols.find(format!("{prefix}{}", text(name))) else { continue };
                 self.section_mut(section).is_kept |= self.symbols[id].is_referenced;
-                if self.wanted(self.symbols[id].name).is_some() {
+                if self.wanted(self.symbols[id].name).is_some() && !self.options.is_relocatable {
                     self.define(id, Definition::Computed { moves: true }, false);
                     self.symbols[id].restrict(STV_PROTECTED);
                     self.layout.bounds.push((id, section, is_end));

@@ -6,6 +6,7 @@ use crate::{
     object::{Object, Role, SectionId},
     sites::{NO_SYMBOL, Site},
     symbols::SymbolId,
+    synthetic::Table,
 };
 use arch::linking::{Field, Mark, Origin, Slot, Term, swap_instructions};
 use base::{Context, Result, bail};
@@ -114,7 +115,8 @@ impl Link<'_> {
             (out.len() as u32 - 4).encode(out, encoding);
             let address = self.section(id).address.wrapping_add(offset.into());
             if let Some((cie, _)) = frame.owner {
-                (offset + 4 - file.frames[cie].offset.unwrap_or(0)).encode(&mut out[4..], encoding);
+                (address.wrapping_add(4).wrapping_sub(self.cie_address(id.file, cie)) as u32)
+                    .encode(&mut out[4..], encoding);
             }
             let mut is_function = frame.owner.is_some();
             self.each_site(
@@ -157,7 +159,10 @@ impl Link<'_> {
             Term::Nothing => return Ok(()),
             Term::Symbol if self.is_left_to_loader(facts, formula, id) => plus(0),
             Term::Symbol => symbol.address(addend),
-            Term::Call => self.branch_target(site, id, place),
+            Term::Call | Term::DescriptorCall => self.branch_target(site, id, place),
+            Term::Got(Slot::Address) if let Some(offset) = symbol.address_slot => {
+                plus(self.address_of_table(Table::Got).wrapping_add(offset.into()))
+            }
             Term::Got(slot) => plus(self.slot_address(facts.id, slot)),
             Term::GotBase => plus(self.got_base()),
             Term::ThreadOffset if facts.is_undefined => plus(0),

@@ -75,8 +75,8 @@ impl Link<'_> {
                     self.scan(site, id, shift, &asked[site.relocation.symbol as usize], &mut findings)
                 })
             };
-            for (index, section, header) in file.live_sections() {
-                if section.role == Role::Plain && section.relocations != 0 && header.has(SHF_ALLOC) {
+            for (index, section, _) in file.live_sections() {
+                if section.role == Role::Plain && section.relocations != 0 && section.has(SHF_ALLOC) {
                     scan(index as u32, file.relocations(index), 0)?;
                 }
             }
@@ -86,7 +86,9 @@ impl Link<'_> {
             }
             Ok(findings)
         })?;
-        let (mut undefined, mut needs) = (Vec::new(), Vec::new());
+        let (mut undefined, mut needs) =
+            (Vec::new(), Vec::with_capacity(all.iter().map(|it| it.needs.len()).sum()));
+        self.tables.fixups.reserve(needs.capacity() + all.iter().map(|it| it.fixups.len()).sum::<usize>());
         for mut findings in all {
             undefined.append(&mut findings.undefined);
             needs.append(&mut findings.needs);

@@ -50,7 +50,7 @@ impl Link<'_> {
         mut visit: impl FnMut(&Site<'_, S>) -> Result<()>,
     ) -> Result<()> {
         let file = &self.files[id.file as usize];
-        let (code, is_code) = (file.data(id.index as usize), self.header(id).has(SHF_EXECINSTR));
+        let (code, is_code) = (file.data(id.index as usize), self.section(id).has(SHF_EXECINSTR));
         let (symbol_count, mut is_taken) = (file.symbols.len().max(1), false);
         relocations.try_each(|original| {
             if std::mem::take(&mut is_taken) {

@@ -126,6 +126,8 @@ pub struct Global<'a> {
     pub is_discarded: bool,
     pub version: u16,
     pub dynamic_index: u32,
+    /// Where the GOT holds its address. Rarer slots, and those of locals, are in a map.
+    pub address_slot: Option<u32>,
     pub size: u64,
     pub value: u64,
     pub output: Option<u32>,

@@ -1,5 +1,5 @@
-//! Branches that need help: thunks for distance and for changing between Arm and Thumb, and the detours
-//! around Cortex-A53 erratum 843419. A section's thunks follow it directly.
+//! Branches that need help: thunks for distance, for changing between Arm and Thumb, and for Arm's TLS
+//! descriptors. A section's thunks follow it directly.
 
 use crate::{
     Link, Machine,
@@ -7,17 +7,16 @@ use crate::{
     object::{Role, SectionId},
     sites::Site,
     symbols::SymbolId,
-    synthetic::Table,
 };
 use arch::linking::{Check, Code, Field, Mark, Term, aarch64, arm::Immediate, swap_instructions};
-use base::{Endian, Result};
+use base::Result;
 use elf::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub section: u32,
-    symbol: SymbolId,
-    addend: i64,
+    /// The symbol and addend to jump to; `None` for the call through a TLS descriptor.
+    target: Option<(SymbolId, i64)>,
     from_thumb: bool,
 }
 
@@ -31,6 +30,7 @@ pub struct Thunk {
 /// A branch that may go through a thunk.
 struct Branch {
     key: Key,
+    addend: i64,
     reach: u8,
     /// How far ahead of the instruction the program counter reads.
     bias: i64,
@@ -55,13 +55,10 @@ impl Link<'_> {
             }
             _ => return None,
         };
-        let key = Key {
-            section,
-            symbol: site.symbol.facts.id,
-            addend: site.relocation.addend?.wrapping_add(bias),
-            from_thumb,
-        };
-        Some(Branch { key, reach, bias, may_change_state: is_call && !self.target.arm.lacks_blx })
+        let addend = site.relocation.addend?.wrapping_add(bias);
+        let target = (site.formula.term == Term::Call).then_some((site.symbol.facts.id, addend));
+        let key = Key { section, target, from_thumb };
+        Some(Branch { key, addend, reach, bias, may_change_state: is_call && !self.target.arm.lacks_blx })
     }
 
     #[inline]
@@ -71,6 +68,7 @@ impl Link<'_> {
             self.target.machine == Machine::Arm && (destination & 1 == 1) != branch.key.from_thumb;
         // A call from Thumb to Arm may be rounded up by a halfword.
         [distance, distance.wrapping_add(2)].iter().all(|&it| Check::Signed.allows(it, branch.reach))
+            && branch.key.target.is_some()
             && (!changes_state || branch.may_change_state)
     }
 
@@ -81,7 +79,7 @@ impl Link<'_> {
             return destination(site.symbol, site.relocation.addend.unwrap_or(0), false);
         };
         let state = u64::from(branch.key.from_thumb);
-        let mut destination = destination(site.symbol, branch.key.addend, branch.key.from_thumb);
+        let mut destination = destination(site.symbol, branch.addend, branch.key.from_thumb);
         if site.symbol.facts.is_undefined && !site.symbol.facts.is_preemptible {
             // A call to a weak function that is missing goes on to the next instruction.
             destination = place.wrapping_add(4) | state;
@@ -113,17 +111,20 @@ impl Link<'_> {
         let missing = self.map_files(|number, file| {
             let (mut keys, symbols) = (Vec::new(), self.locate_all(number));
             for (index, section, _) in
-                file.live_sections().filter(|it| it.1.role == Role::Plain && it.2.has(SHF_EXECINSTR))
+                file.live_sections().filter(|it| it.1.role == Role::Plain && it.1.has(SHF_EXECINSTR))
             {
                 self.each_site(
                     SectionId { file: number, index: index as u32 },
                     file.relocations(index),
-                    |index, formula| symbols.get(index as usize).filter(|_| formula.term == Term::Call),
+                    |index, formula| {
+                        symbols
+                            .get(index as usize)
+                            .filter(|_| matches!(formula.term, Term::Call | Term::DescriptorCall))
+                    },
                     |site| {
                         let is_real = site.symbol.facts.is_preemptible || !site.symbol.facts.is_undefined;
                         if let Some(branch) = self.branch(site, index as u32).filter(|_| is_real) {
-                            let destination =
-                                destination(site.symbol, branch.key.addend, branch.key.from_thumb);
+                            let destination = destination(site.symbol, branch.addend, branch.key.from_thumb);
                             let is_near = self.reaches(
                                 &branch,
                                 destination,
@@ -144,7 +145,10 @@ impl Link<'_> {
         for (file, keys) in self.files.iter_mut().zip(missing) {
             for key in keys {
                 let (section, mut code) = (&mut file.sections[key.section as usize], self.target.code());
-                self.target.thunk(key.from_thumb, 0, 0, &mut code);
+                match key.target {
+                    Some(_) => self.target.thunk(key.from_thumb, 0, 0, &mut code),
+                    None => self.target.descriptor_call(key.from_thumb, &mut code),
+                }
                 let is_first = section.size == file.elf.sections[key.section as usize].size;
                 let offset = section.size.next_multiple_of(4)
                     + if is_first && falls_through(section.name) { 4 } else { 0 };
@@ -159,9 +163,16 @@ impl Link<'_> {
     pub fn thunk_code(&self, file: u32, thunk: &Thunk) -> Code {
         let Thunk { key, offset } = *thunk;
         let address = self.section(SectionId { file, index: key.section }).address.wrapping_add(offset);
-        let (destination, mut code) =
-            (destination(&self.locate(key.symbol), key.addend, key.from_thumb), self.target.code());
-        self.target.thunk(key.from_thumb, address, destination, &mut code);
+        let mut code = self.target.code();
+        match key.target {
+            Some((symbol, addend)) => self.target.thunk(
+                key.from_thumb,
+                address,
+                destination(&self.locate(symbol), addend, key.from_thumb),
+                &mut code,
+            ),
+            None => self.target.descriptor_call(key.from_thumb, &mut code),
+        }
         code
     }
 
@@ -202,55 +213,6 @@ impl Link<'_> {
 
     pub fn is_exception_index(&self, header: &Section) -> bool {
         self.target.machine == Machine::Arm && header.kind == SHT_ARM_EXIDX
-    }
-
-    /// Returns whether the layout must be done again.
-    pub fn find_errata(&mut self) -> Result<bool> {
-        if !self.options.fixes_843419
-            || self.target.machine != Machine::Aarch64
-            || self.options.is_relocatable
-        {
-            return Ok(false);
-        }
-        let found = self.map_files(|number, file| {
-            let (marks, mut found) = (std::cell::LazyCell::new(|| file.marks()), Vec::new());
-            for (index, section, _) in
-                file.live_sections().filter(|it| it.1.role == Role::Plain && it.2.has(SHF_EXECINSTR))
-            {
-                let id = SectionId { file: number, index: index as u32 };
-                let is_code = |&offset: &u64| {
-                    let before =
-                        marks[..marks.partition_point(|it| (it.0, it.1) <= (id.index, offset))].last();
-                    before.is_some_and(|it| it.0 == id.index && it.2 == Mark::Aarch64)
-                };
-                found.extend(
-                    aarch64::erratum_843419(file.data(index), section.address)
-                        .filter(is_code)
-                        .map(|it| (id, it)),
-                );
-            }
-            Ok(found)
-        })?;
-        self.tables.errata = found.concat();
-        Ok(self.grow(Table::Detours, 8 * self.tables.errata.len() as u64))
-    }
-
-    /// Moves each endangered access to a detour that jumps back.
-    pub fn write_detours(&self, image: &mut [u8]) -> Result<()> {
-        for (&(id, offset), at) in self.tables.errata.iter().zip((0..).step_by(8)) {
-            let detours = self.table(Table::Detours);
-            let (Some(from), Some(to)) = (self.file_offset(id, offset), self.file_offset(detours, at)) else {
-                continue;
-            };
-            let distance =
-                (self.section(detours).address + at).wrapping_sub(self.section(id).address + offset) as i64;
-            image.copy_within(from..from + 4, to);
-            for (place, distance) in [(from, distance), (to + 4, distance.wrapping_neg())] {
-                image[place..place + 4].copy_from_slice(&aarch64::JUMP.to_le_bytes());
-                aarch64::BRANCH.write(&mut image[place..], distance, Endian::Little)?;
-            }
-        }
-        Ok(())
     }
 }
 

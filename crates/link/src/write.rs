@@ -7,7 +7,7 @@ use crate::{
     synthetic::Table,
 };
 use arch::linking::swap_instructions;
-use base::{Canvas, Context, Replacement, Result, bail};
+use base::{Canvas, Context, Replacement, Result, Scratch, bail};
 use elf::*;
 use rayon::prelude::*;
 use sha1::{Digest, Sha1};
@@ -51,20 +51,24 @@ impl<'a> Link<'a> {
             self.keep_relocations(&symbols, link - 1)?;
         }
         self.name_sections()?;
-        self.place_unloaded();
-        let table_offset = self.layout.file_size.min(FILE_SIZE_LIMIT).next_multiple_of(word);
-        let size =
-            table_offset + ((self.layout.order.len() + 1) * <Section as Record>::size(encoding)) as u64;
-        if size > FILE_SIZE_LIMIT.min(encoding.word_mask()) {
-            bail!("the output would take {:#x} bytes or more, which is too large", self.layout.file_size);
+        let loaded = self.layout.file_size;
+        let mut size = self.place_rest()?;
+        let mut draft = None;
+        if let Some(kind) = self.options.debug_compression {
+            self.fill(draft.insert(Scratch::new(size)?), &symbols, tables)?;
+            self.compress_debug_sections(draft.as_deref().unwrap_or_default(), loaded, kind)?;
+            size = self.place_rest()?;
         }
         let output = Replacement::create(path, if self.options.is_relocatable { 0o666 } else { 0o777 })?;
-        let mut image = Canvas::new(output.file(), size as usize).context(path.display())?;
-        let functions = self.write_sections(&mut image, &symbols, tables)?;
-        self.write_headers(&mut image, table_offset);
-        self.write_patches(&mut image);
-        self.write_detours(&mut image)?;
-        self.write_last_tables(&mut image, functions);
+        let mut image = Canvas::new(output.file(), size).context(path.display())?;
+        match draft {
+            Some(draft) => {
+                image[..loaded as usize].copy_from_slice(&draft[..loaded as usize]);
+                self.write_patches(&mut image);
+            }
+            None => self.fill(&mut image, &symbols, tables)?,
+        }
+        self.write_headers(&mut image);
         self.check()?;
         self.write_build_id(&mut image);
         self.write_map()?;
@@ -72,72 +76,23 @@ impl<'a> Link<'a> {
         output.commit()
     }
 
-    fn name_sections(&mut self) -> Result<()> {
-        let table =
-            self.layout.append(b".shstrtab", Section { kind: SHT_STRTAB, align: 1, ..Section::default() });
-        if self.layout.order.len() >= SHN_LORESERVE.into() {
-            bail!("an output of more than {SHN_LORESERVE} sections is not supported");
+    /// Places what no segment loads and the section table, and returns the size of the file.
+    fn place_rest(&mut self) -> Result<usize> {
+        self.place_unloaded();
+        let size = self.layout.file_size.min(FILE_SIZE_LIMIT).next_multiple_of(self.target.word())
+            + self.section_table_size();
+        if size > FILE_SIZE_LIMIT.min(self.target.encoding.word_mask()) {
+            bail!("the output would take {:#x} bytes or more, which is too large", self.layout.file_size);
         }
-        let mut names = vec![0];
-        for &number in &self.layout.order {
-            self.layout.outputs[number].header.name = names.len() as u32;
-            names.extend(self.layout.outputs[number].name.iter().chain(&[0]));
-        }
-        self.layout.outputs[table].set_contents(names);
+        Ok(size as usize)
+    }
+
+    fn fill(&self, image: &mut [u8], symbols: &SymbolList<'a>, tables: Option<[usize; 2]>) -> Result<()> {
+        let functions = self.write_sections(image, symbols, tables)?;
+        self.write_patches(image);
+        self.write_detours(image)?;
+        self.write_last_tables(image, functions);
         Ok(())
-    }
-
-    fn entry(&self) -> u64 {
-        let Some(name) = self.entry_name() else { return 0 };
-        if let Some(global) =
-            self.symbols.find(name).map(|id| &self.symbols[id]).filter(|it| it.is_defined_here())
-        {
-            return global.value;
-        }
-        let (digits, radix) = base::split_radix(name);
-        u64::from_str_radix(digits, radix).unwrap_or_else(|_| {
-            let start = self.layout.named(".text").map_or(0, |it| it.header.address);
-            if !self.options.is_shared && !self.options.is_relocatable {
-                self.warn(format_args!("cannot find the entry symbol {name}; starting at {start:#x}"));
-            }
-            start
-        })
-    }
-
-    fn write_headers(&self, image: &mut [u8], shoff: u64) {
-        let (options, encoding, layout) = (self.options, self.target.encoding, &self.layout);
-        let is_gnu =
-            || self.symbols.all.iter().any(|it| it.kind == STT_GNU_IFUNC || it.binding == STB_GNU_UNIQUE);
-        let header = Header {
-            os_abi: if self.target.is_fdpic {
-                ELFOSABI_ARM_FDPIC
-            } else if is_gnu() {
-                ELFOSABI_GNU
-            } else {
-                0
-            },
-            kind: if options.is_relocatable {
-                ET_REL
-            } else if options.is_position_independent() {
-                ET_DYN
-            } else {
-                ET_EXEC
-            },
-            machine: self.target.elf_machine(),
-            entry: self.entry(),
-            phoff: if layout.segments.is_empty() { 0 } else { Header::size(encoding) as u64 },
-            shoff,
-            flags: self.tables.header_flags,
-            phnum: layout.segments.len() as u16,
-            shnum: layout.order.len() as u16 + 1,
-            shstrndx: layout.order.len() as u16,
-            ..Header::new(encoding)
-        };
-        header.encode(image, encoding);
-        let places = image[Header::size(encoding)..].chunks_exact_mut(Segment::size(encoding));
-        layout.segments.iter().zip(places).for_each(|(segment, place)| segment.encode(place, encoding));
-        let places = image[shoff as usize..].chunks_exact_mut(<Section as Record>::size(encoding)).skip(1);
-        layout.emitted().zip(places).for_each(|(output, place)| output.header.encode(place, encoding));
     }
 
     fn write_patches(&self, image: &mut [u8]) {
@@ -159,7 +114,7 @@ impl<'a> Link<'a> {
         let (mut rest, mut position) = (image, 0);
         let mut cut = |offset: usize, size: u64| {
             rest.split_off_mut(..offset.checked_sub(position)?)?;
-            position = offset + size as usize;
+            position = offset.checked_add(size as usize)?;
             rest.split_off_mut(..size as usize)
         };
         let mut outputs: Vec<_> = self.layout.emitted().filter(|it| it.header.kind != SHT_NOBITS).collect();
@@ -220,6 +175,7 @@ impl<'a> Link<'a> {
             Table::Dynamic => &self.dynamic_section(),
             Table::Fixups => &self.rofixups(),
             Table::Got => &self.got(),
+            Table::StackTraces => &self.stack_traces(),
             Table::PltGot => &self.words(self.plt().1),
             Table::Plt => {
                 let mut plt = self.plt().0;

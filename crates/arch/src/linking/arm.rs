@@ -1,8 +1,10 @@
 //! Arm and Thumb relocations, after "ELF for the Arm Architecture" and the Arm FDPIC ABI.
 
-use super::{Check::*, Field, LoaderKinds, Origin, Slot, Target, Term};
+use super::{
+    Check::*, Field, Knowledge, LoaderKinds, Mark, Origin, Rewrite, Slot, Target, Term, arm_groups::Group,
+};
 use base::{Endian, Reader, Result, bail};
-use elf::relocations::arm::*;
+use elf::{Relocation, relocations::arm::*};
 
 pub(super) const LOADER_KINDS: LoaderKinds = LoaderKinds {
     word: R_ARM_ABS32,
@@ -48,7 +50,7 @@ pub enum Immediate {
     Prel31,
     /// `movw`, or with a shift of 16 `movt`.
     Move(u8),
-    Load12,
+    Group(Group),
     ThumbCall,
     ThumbJump24,
     ThumbJump19,
@@ -70,7 +72,7 @@ impl Immediate {
     /// The size and number of the units that the instruction is stored in.
     pub(super) fn units(self) -> (u8, usize) {
         match self {
-            Self::Call | Self::Jump | Self::Prel31 | Self::Move(_) | Self::Load12 => (4, 1),
+            Self::Call | Self::Jump | Self::Prel31 | Self::Move(_) | Self::Group(_) => (4, 1),
             Self::ThumbShortJump(_) | Self::ThumbByte(_) | Self::ThumbLoad8 => (2, 1),
             _ => (2, 2),
         }
@@ -105,7 +107,8 @@ impl Immediate {
             Self::Call | Self::Jump => signed(old << 2, 26),
             Self::Prel31 => signed(old, 31),
             Self::Move(_) => signed(old >> 4 & 0xf000 | old & 0xfff, 16),
-            Self::Load12 | Self::ThumbLoad12 => with_sign(old & 0xfff, bit(23) == 1),
+            Self::Group(group) => group.extract(old),
+            Self::ThumbLoad12 => with_sign(old & 0xfff, bit(23) == 1),
             Self::ThumbCall | Self::ThumbJump24 => {
                 let high = bit(26) << 2 | (1 ^ bit(13) ^ bit(26)) << 1 | (1 ^ bit(11) ^ bit(26));
                 signed(high << 22 | (old >> 16 & 0x3ff) << 12 | (old & 0x7ff) << 1, 25)
@@ -138,7 +141,8 @@ impl Immediate {
             }
             Self::Prel31 => Signed.require(wide, 31).map(|()| old & 1 << 31 | new & !(1 << 31))?,
             Self::Move(shift) => old & 0xfff0_f000 | (new >> shift & 0xf000) << 4 | new >> shift & 0xfff,
-            Self::Load12 | Self::ThumbLoad12 => old & 0xff7f_f000 | (1 ^ bit(31)) << 23 | magnitude()?,
+            Self::Group(group) => group.insert(old, value)?,
+            Self::ThumbLoad12 => old & 0xff7f_f000 | (1 ^ bit(31)) << 23 | magnitude()?,
             Self::ThumbCall | Self::ThumbJump24 => {
                 Signed.require(wide, 25)?;
                 let stays_thumb = bit(0) | u32::from(self == Self::ThumbJump24);
@@ -204,7 +208,9 @@ pub(super) fn formula(kind: u32, target: &Target) -> Option<(Term, Origin, Field
         R_ARM_THM_ALU_ABS_G0_NC..=R_ARM_THM_ALU_ABS_G3 => {
             (Symbol, Zero, arm(I::ThumbByte((kind - R_ARM_THM_ALU_ABS_G0_NC) as u8 * 8)))
         }
-        R_ARM_LDR_PC_G0 => (Symbol, Place, arm(I::Load12)),
+        R_ARM_LDR_PC_G0 | R_ARM_ALU_PC_G0_NC..=R_ARM_LDC_PC_G2 => {
+            (Symbol, Place, arm(I::Group(Group::of(kind))))
+        }
         R_ARM_THM_PC8 => (Symbol, PlaceWord, arm(I::ThumbLoad8)),
         R_ARM_THM_PC12 => (Symbol, PlaceWord, arm(I::ThumbLoad12)),
         R_ARM_THM_ALU_PREL_11_0 => (Symbol, PlaceWord, arm(I::ThumbAddress)),
@@ -217,6 +223,9 @@ pub(super) fn formula(kind: u32, target: &Target) -> Option<(Term, Origin, Field
         R_ARM_TLS_IE32 => (Term::Got(Slot::TlsOffset), Place, word),
         R_ARM_TLS_LDO32 => (ModuleOffset, Zero, word),
         R_ARM_TLS_LE32 => (ThreadOffset, Zero, word),
+        R_ARM_TLS_GOTDESC if !target.is_fdpic => (Term::Got(Slot::TlsDescriptor), Place, word),
+        R_ARM_TLS_CALL if !target.is_fdpic => (DescriptorCall, Place, arm(I::Call)),
+        R_ARM_THM_TLS_CALL if !target.is_fdpic => (DescriptorCall, Place, arm(I::ThumbCall)),
         _ if !target.is_fdpic => return None,
         R_ARM_GOTFUNCDESC => (Term::Got(Slot::DescriptorAddress), Origin::Got, word),
         R_ARM_GOTOFFFUNCDESC => (Term::Got(Slot::Descriptor), Origin::Got, word),
@@ -226,6 +235,35 @@ pub(super) fn formula(kind: u32, target: &Target) -> Option<(Term, Origin, Field
         R_ARM_TLS_IE32_FDPIC => (Term::Got(Slot::TlsOffset), Origin::Got, word),
         _ => return None,
     })
+}
+
+/// TLS descriptors: the code loads `r0` from a literal and makes a call, which leaves the variable's offset there.
+/// The literal's addend is its distance from the call, plus 1 if that is Thumb code.
+pub(super) fn relax(target: &Target, old: &Relocation, code: &[u8], known: Knowledge) -> Option<Rewrite> {
+    let (mark, units): (_, &[u32]) = match (old.kind, known.is_executable, known.is_bound) {
+        (R_ARM_TLS_GOTDESC, ..) => {
+            let distance =
+                Field::Data(4, Any).addend(code.get(old.offset as usize..)?, target.encoding.endian).ok()?;
+            let is_thumb = distance & 1 == 1;
+            let (kind, addend) = match (known.is_executable, known.is_bound) {
+                (true, true) => (R_ARM_TLS_LE32, 0),
+                (true, false) => (R_ARM_TLS_IE32, distance - if is_thumb { 5 } else { 8 }),
+                (false, _) => (old.kind, distance - if is_thumb { 6 } else { 4 }),
+            };
+            return Some(Rewrite::new(old.offset, &[], Relocation { kind, addend: Some(addend), ..*old }));
+        }
+        // nop, or `ldr r0, [pc, r0]`
+        (R_ARM_TLS_CALL, true, true) => (Mark::Arm, &[0xe1a0_0000]),
+        (R_ARM_TLS_CALL, true, false) => (Mark::Arm, &[0xe79f_0000]),
+        (R_ARM_THM_TLS_CALL, true, true) => (Mark::Thumb, &[0x46c0, 0x46c0]),
+        (R_ARM_THM_TLS_CALL, true, false) => (Mark::Thumb, &[0x4478, 0x6800]),
+        _ => return None,
+    };
+    Some(Rewrite::new(
+        old.offset,
+        &target.code().put(mark, units).out.data,
+        Relocation { kind: R_ARM_NONE, ..*old },
+    ))
 }
 
 #[cfg(test)]
@@ -239,7 +277,7 @@ mod tests {
             (Jump, 26, 3),
             (Prel31, 31, 0),
             (Move(0), 16, 0),
-            (Load12, 12, 0),
+            (ThumbLoad12, 12, 0),
             (ThumbJump24, 25, 1),
             (ThumbJump19, 21, 1),
             (ThumbShortJump(11), 12, 1),

@@ -61,6 +61,14 @@ fn fdpic_plt_entry(target: &Target, place: PltPlace, code: &mut Code) -> u64 {
     place.entry.wrapping_add(24) | u64::from(mark == Thumb)
 }
 
+/// `add r0, lr; ldr r1, [r0, #4]; bx r1`
+pub fn descriptor_call(from_thumb: bool, code: &mut Code) {
+    match from_thumb {
+        true => code.put(Thumb, &[0x4470, 0x6841, 0x4708, 0x46c0]),
+        false => code.put(Arm, &[0xe08e_0000, 0xe590_1004, 0xe12f_ff11]),
+    };
+}
+
 /// Every thunk is position-independent and a whole number of words.
 pub fn thunk(target: &Target, from_thumb: bool, address: u64, destination: u64, code: &mut Code) {
     let distance = |pc: u64| destination.wrapping_sub(address).wrapping_sub(pc) as u32;

@@ -3,6 +3,7 @@
 pub mod aarch64;
 pub mod arm;
 mod arm_code;
+mod arm_groups;
 mod code;
 mod field;
 mod x86_64;
@@ -57,6 +58,8 @@ pub enum Term {
     Size,
     /// FDPIC: the address of the function's descriptor.
     Descriptor,
+    /// Arm: the code that calls through a TLS descriptor.
+    DescriptorCall,
 }
 
 /// What it is measured from.
@@ -232,7 +235,7 @@ impl Target {
         match self.machine {
             Machine::X86_64 => x86_64::relax(relocation, code, known),
             Machine::Aarch64 => aarch64::relax(relocation, code, known),
-            Machine::Arm => None,
+            Machine::Arm => arm::relax(self, relocation, code, known),
         }
     }
 
@@ -256,6 +259,11 @@ impl Target {
             Machine::Aarch64 => aarch64::plt_entry(self, place, code),
             Machine::Arm => arm_code::plt_entry(self, place, code),
         }
+    }
+
+    /// Appends the code for [`Term::DescriptorCall`].
+    pub fn descriptor_call(&self, from_thumb: bool, code: &mut Code) {
+        arm_code::descriptor_call(from_thumb, code);
     }
 
     /// Appends code, to be placed at `address`, that jumps to `destination` from any distance.

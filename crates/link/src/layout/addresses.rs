@@ -75,6 +75,9 @@ impl<'a> Link<'a> {
             }
             self.update_symbols();
             if !(self.add_thunks()? || self.pack_relative() || self.find_errata()?) {
+                self.print_memory_usage(
+                    cursor.regions.iter().map(|it| (it.next.wrapping_sub(it.origin), it.length)),
+                )?;
                 cursor.failures.into_iter().for_each(|failure| self.report(failure));
                 self.check_overlaps();
                 return self.check();
@@ -267,7 +270,9 @@ impl<'a> Link<'a> {
             room.next = load_address.wrapping_add(size);
         }
         if let Some(room) = region.map(|it| &mut cursor.regions[it]) {
-            (room.next, room.shift) = (cursor.dot, cursor.shift);
+            let is_overlaid = description.is_some_and(|it| it.is_overlaid);
+            (room.next, room.shift) =
+                (if is_overlaid { room.next.max(cursor.dot) } else { cursor.dot }, cursor.shift);
         }
         Ok(())
     }
@@ -281,11 +286,18 @@ impl<'a> Link<'a> {
                 it.has(SHF_ALLOC) && it.size > 0 && (it.kind != SHT_NOBITS || !(is_load || it.has(SHF_TLS)))
             };
             let span = |it: &OutputSection<'a>| {
-                (if is_load { it.load_address } else { it.header.address }, it.header.size, it.name)
+                (
+                    if is_load { it.load_address } else { it.header.address },
+                    it.header.size,
+                    it.name,
+                    !is_load && it.description.is_some_and(|it| it.is_overlaid),
+                )
             };
             let mut spans: Vec<_> = self.layout.emitted().filter(|it| counts(&it.header)).map(span).collect();
             spans.sort_unstable();
-            if let Some(pair) = spans.windows(2).find(|pair| pair[1].0 - pair[0].0 < pair[0].1) {
+            if let Some(pair) =
+                spans.windows(2).find(|pair| pair[1].0 - pair[0].0 < pair[0].1 && !(pair[0].3 && pair[1].3))
+            {
                 return self.report(error!(
                     "sections {} and {} overlap at {:#x}",
                     text(pair[0].2),

@@ -49,6 +49,7 @@ pub struct Layout<'a> {
     pub active: foldhash::HashSet<usize>,
     /// `__start_` and `__stop_` symbols: a section of their output, and whether they mark its end.
     pub bounds: Vec<(u32, SectionId, bool)>,
+
     pub file_size: u64,
     steps: Vec<Step<'a>>,
     header_count: usize,
@@ -176,7 +177,7 @@ impl<'a> Link<'a> {
     }
 
     fn sorted(&self, rule: &Rule, mut inputs: Vec<SectionId>) -> Vec<SectionId> {
-        if rule.sorts_files || rule.patterns.iter().any(|it| !it.sorts.is_empty()) {
+        if rule.sorts() {
             inputs.sort_by_cached_key(|id| {
                 let (file, section) = (&self.files[id.file as usize], self.section(*id));
                 let sorts = rule.pattern_for(file, id.index as usize).map_or(&[][..], |it| &it.sorts);
@@ -202,9 +203,25 @@ impl<'a> Link<'a> {
         } else {
             !(SHF_GROUP | SHF_COMPRESSED | SHF_GNU_RETAIN | SHF_INFO_LINK)
         };
-        let mut merged: Option<Section> = None;
-        output.is_emitted = false;
-        for &id in &output.inputs {
+        let (mut merged, mut is_emitted) = (None::<Section>, false);
+        // Most inputs are alike, so each core first drops those that add nothing to the one before.
+        let distinct = |ids: &[SectionId]| {
+            let key = |id| {
+                let (section, header) = (self.section(id), self.header(id));
+                (
+                    header.kind,
+                    header.flags,
+                    header.entry_size,
+                    section.align,
+                    section.size > 0,
+                    section.role,
+                    (section.has(SHF_WRITE) && is_backwards(section.name)).then_some(id),
+                )
+            };
+            let mut last = None;
+            ids.iter().copied().filter(|&id| last.replace(key(id)) != last).collect::<Vec<_>>()
+        };
+        for id in output.inputs.par_chunks(2048).flat_map_iter(distinct).collect::<Vec<_>>() {
             let (section, new) = (self.section(id), self.header(id));
             if section.size == 0 && section.role == Role::Synthetic {
                 continue;
@@ -228,7 +245,7 @@ impl<'a> Link<'a> {
             };
             old.flags |= new.flags & kept & !(SHF_MERGE | SHF_STRINGS);
             old.align = old.align.max(section.align.into());
-            output.is_emitted |= section.size > 0 || is_relocatable;
+            is_emitted |= section.size > 0 || is_relocatable;
             if is_backwards(section.name) && !is_backwards(output.name) && section.size > self.target.word() {
                 self.report(base::error!(
                     "{}: a list of several constructors in .ctors or .dtors is not supported",
@@ -236,6 +253,7 @@ impl<'a> Link<'a> {
                 ));
             }
         }
+        output.is_emitted = is_emitted;
         output.header = merged.unwrap_or(Section {
             kind: SHT_NOBITS,
             flags: SHF_ALLOC | SHF_WRITE,

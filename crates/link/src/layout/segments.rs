@@ -56,7 +56,8 @@ impl Link<'_> {
                     (permissions(old) ^ permissions(new)) & if separates { PF_W | PF_X } else { PF_W } != 0
                         || (old.kind == SHT_NOBITS && new.kind != SHT_NOBITS);
                 last.load_address.wrapping_sub(old.address) == output.load_address.wrapping_sub(new.address)
-                    && (pages_apart == 0 || (!differs && new.address - end <= page.max(new.align)))
+                    && (pages_apart == 0
+                        || (!differs && new.address.saturating_sub(end) <= page.max(new.align)))
             });
             match plans.last_mut().filter(|_| continues) {
                 Some(plan) => plan.outputs.push(number),
@@ -109,7 +110,8 @@ impl Link<'_> {
         plans.extend(
             table(PT_GNU_PROPERTY, Table::Properties)
                 .into_iter()
-                .chain(table(PT_GNU_EH_FRAME, Table::FrameHeader)),
+                .chain(table(PT_GNU_EH_FRAME, Table::FrameHeader))
+                .chain(table(PT_GNU_SFRAME, Table::StackTraces)),
         );
         plans.extend(of(PT_ARM_EXIDX, all(&|it| self.is_exception_index(it))));
         let flags = Some(PF_R | PF_W | if self.tables.has_executable_stack { PF_X } else { 0 });

@@ -59,6 +59,7 @@ pub fn text(options: &Options, target: &Target) -> String {
           .rofixup : {{ PROVIDE(__ROFIXUP_LIST__ = .); *(.rofixup) PROVIDE(__ROFIXUP_END__ = .); }}
           .eh_frame_hdr : {{ *(.eh_frame_hdr) }}
           .eh_frame : ONLY_IF_RO {{ *(.eh_frame) }}
+          .sframe : {{ *(.sframe) }}
           .gcc_except_table : ONLY_IF_RO {{ *(.gcc_except_table .gcc_except_table.*) }}
           . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));
           .eh_frame : ONLY_IF_RW {{ *(.eh_frame) }}

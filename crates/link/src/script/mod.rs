@@ -4,6 +4,7 @@ pub mod builtin;
 mod expression;
 mod glob;
 mod lexer;
+mod overlay;
 mod parse;
 mod sections;
 mod versions;
@@ -24,7 +25,14 @@ pub struct Script {
     pub versions: Vec<Version>,
     /// `INSERT`: statements that go after (or else before) an output section of the default script.
     pub insertions: Vec<(String, bool, Vec<Statement>)>,
+    pub separations: Vec<Separation>,
     pub rule_count: u32,
+}
+
+/// `NOCROSSREFS`: none of the outputs `from` may refer to another that is among `to`.
+pub struct Separation {
+    pub from: Vec<String>,
+    pub to: Vec<String>,
 }
 
 pub enum Statement {
@@ -54,6 +62,8 @@ pub struct Output {
     pub is_unloaded: bool,
     pub is_unallocated: bool,
     pub is_read_only: bool,
+    /// It shares its addresses with the others of its `OVERLAY`.
+    pub is_overlaid: bool,
     /// `ONLY_IF_RW` is `true`, and `ONLY_IF_RO` is `false`.
     pub only_if_writable: Option<bool>,
     pub body: Vec<Statement>,
@@ -131,6 +141,12 @@ impl Script {
             Statement::Output(output) => &output.body[..],
             other => std::slice::from_ref(other),
         })
+    }
+}
+
+impl Rule {
+    pub fn sorts(&self) -> bool {
+        self.sorts_files || self.patterns.iter().any(|it| !it.sorts.is_empty())
     }
 }
 

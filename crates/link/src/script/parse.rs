@@ -1,7 +1,8 @@
 //! The commands at the top of a script.
 
 use super::{
-    Assignment, Expression, ProgramHeader, Region, Script, Statement, expression::OPERATORS, lexer::Word,
+    Assignment, Expression, ProgramHeader, Region, Script, Separation, Statement, expression::OPERATORS,
+    lexer::Word,
 };
 use base::{Context, Result};
 use std::path::PathBuf;
@@ -87,6 +88,15 @@ impl<'t, 's> Parser<'t, 's> {
                 if let Some(format) = self.words()?.iter().find(|format| !format.starts_with("elf")) {
                     return Err(self.error(format_args!("the format '{format}' is not supported")));
                 }
+            }
+            command @ ("NOCROSSREFS" | "NOCROSSREFS_TO") => {
+                let from: Vec<_> = self.words()?.into_iter().map(String::from).collect();
+                let to = from
+                    .iter()
+                    .take(if command == "NOCROSSREFS" { from.len() } else { 1 })
+                    .cloned()
+                    .collect();
+                self.script.separations.push(Separation { from, to });
             }
             "REGION_ALIAS" => match self.words()?[..] {
                 [alias, region] => self.script.aliases.push((alias.into(), region.into())),

@@ -15,6 +15,7 @@ impl Parser<'_, '_> {
             match self.assignment()? {
                 Some(statement) => list.push(statement),
                 None if is_inner => list.extend(self.content()?),
+                None if self.keyword("OVERLAY") => self.overlay(list)?,
                 None => list.push(Statement::Output(Box::new(self.output()?))),
             }
         }
@@ -29,9 +30,6 @@ impl Parser<'_, '_> {
     }
 
     fn output(&mut self) -> Result<Output> {
-        if self.peek(Word::Name) == "OVERLAY" {
-            return Err(self.error("OVERLAY is not supported"));
-        }
         let mut output = Output { name: self.word(Word::Name)?.into(), ..Output::default() };
         if !self.rest().starts_with(':') && !self.has_section_type() {
             output.address = Some(self.expression()?);
@@ -58,6 +56,11 @@ impl Parser<'_, '_> {
         }
         self.statements(true, &mut output.body)?;
         self.expect("}")?;
+        self.placement(&mut output).map(|()| output)
+    }
+
+    /// What follows the closing brace.
+    pub(super) fn placement(&mut self, output: &mut Output) -> Result<()> {
         loop {
             if self.eat(">") {
                 output.region = Some(self.word(Word::Name)?.into());
@@ -69,7 +72,7 @@ impl Parser<'_, '_> {
             } else if self.eat("=") {
                 output.body.insert(0, self.fill()?);
             } else {
-                return Ok(output);
+                return Ok(());
             }
         }
     }

@@ -1,13 +1,10 @@
-//! The GOT, the PLT and the relocations for the loader.
+//! The GOT and the PLT.
 
 use super::{Fixup, Table};
 use crate::{Link, Machine, scan::Need, symbols::SymbolId};
 use arch::linking::{Code, PltPlace, Slot};
 use base::Result;
-use elf::{
-    relocations::arm::{R_ARM_FUNCDESC, R_ARM_FUNCDESC_VALUE},
-    *,
-};
+use elf::relocations::arm::{R_ARM_FUNCDESC, R_ARM_FUNCDESC_VALUE};
 use rayon::prelude::*;
 
 /// The words at the start of `.got.plt` that belong to the loader.
@@ -46,13 +43,36 @@ impl Link<'_> {
     }
 
     fn add_slot(&mut self, id: SymbolId, slot: Slot) {
-        self.tables
-            .slots
-            .extend(self.tables.slot_offsets.insert(owner(id, slot), 0).is_none().then_some(owner(id, slot)));
-        let facts = self.facts(id);
-        if slot == Slot::DescriptorAddress && !self.has_loader_descriptor(&facts) && !facts.is_undefined {
+        let ((id, slot), offset) = (owner(id, slot), self.got_size());
+        let is_new = match (id, slot) {
+            (SymbolId::Global(id), Slot::Address) => {
+                *self.symbols[id].address_slot.get_or_insert(offset as u32) == offset as u32
+            }
+            key => *self.tables.slot_offsets.entry(key).or_insert(offset) == offset,
+        };
+        self.tables.slots.extend(is_new.then_some((id, slot, offset)));
+        if slot == Slot::DescriptorAddress
+            && !self.has_loader_descriptor(&self.facts(id))
+            && !self.facts(id).is_undefined
+        {
             self.add_slot(id, Slot::Descriptor);
         }
+    }
+
+    /// On AArch64 the first word holds the address of `.dynamic`.
+    fn got_size(&self) -> u64 {
+        let (word, reserved) = (self.target.word(), u64::from(self.got_base_table() == Table::Got));
+        self.tables.slots.last().map_or(reserved * word, |&(_, slot, offset)| offset + slot.words() * word)
+    }
+
+    /// Each word of the GOT, with its offset.
+    fn all_cells(&self) -> impl ParallelIterator<Item = (u64, Cell)> {
+        self.tables.slots.par_iter().with_min_len(1024).flat_map_iter(|&(id, slot, offset)| {
+            (offset..)
+                .step_by(self.target.word() as usize)
+                .zip(self.cells(id, slot))
+                .take(slot.words() as usize)
+        })
     }
 
     pub fn got_base_table(&self) -> Table {
@@ -80,7 +100,7 @@ impl Link<'_> {
         (RESERVED + index * if self.target.is_fdpic { 2 } else { 1 }) * self.target.word()
     }
 
-    fn plt_place(&self, index: u64) -> PltPlace {
+    pub(super) fn plt_place(&self, index: u64) -> PltPlace {
         let (plt, got) = (self.address_of_table(Table::Plt), self.address_of_table(Table::PltGot));
         let entry = plt.wrapping_add(self.tables.plt_header_size + index * self.tables.plt_entry_size);
         PltPlace { index, entry, slot: got.wrapping_add(self.plt_slot_offset(index)), plt, got }
@@ -123,25 +143,17 @@ impl Link<'_> {
 
     pub(super) fn size_got(&mut self) {
         let (word, kinds, is_fdpic) = (self.target.word(), self.target.loader_kinds(), self.target.is_fdpic);
-        // On AArch64 the first word holds the address of `.dynamic`.
-        let is_used = self.tables.uses_got || !self.tables.slots.is_empty();
-        let mut offset = if self.got_base_table() == Table::Got && is_used { word } else { 0 };
-        for (id, slot) in self.tables.slots.clone() {
-            self.tables.slot_offsets.insert((id, slot), offset);
-            for (_, relocation) in self.cells(id, slot).into_iter().take(slot.words() as usize) {
-                let section = self.table(Table::Got);
-                self.tables.fixups.extend(relocation.map(|(kind, symbol)| Fixup {
-                    section,
-                    offset,
-                    kind,
-                    symbol,
-                }));
-                self.tables.has_section_symbol |=
-                    is_fdpic && relocation == Some((R_ARM_FUNCDESC_VALUE, None));
-                offset += word;
-            }
+        let section = self.table(Table::Got);
+        let fixup = |(offset, (_, relocation)): (u64, Cell)| {
+            relocation.map(|(kind, symbol)| Fixup { section, offset, kind, symbol })
+        };
+        let mut fixups: Vec<_> = self.all_cells().filter_map(fixup).collect();
+        self.tables.has_section_symbol =
+            is_fdpic && fixups.iter().any(|it| it.kind == R_ARM_FUNCDESC_VALUE && it.symbol.is_none());
+        self.tables.fixups.append(&mut fixups);
+        if self.tables.uses_got || !self.tables.slots.is_empty() {
+            self.set_size(Table::Got, self.got_size());
         }
-        self.set_size(Table::Got, offset);
         let (count, imports) = (self.tables.plt.len() as u64, self.tables.imports as u64);
         for index in imports..count {
             let (section, offset) = (self.table(Table::PltGot), self.plt_slot_offset(index));
@@ -161,7 +173,9 @@ impl Link<'_> {
         let is_aligned =
             |it: &Fixup| it.offset.is_multiple_of(word) && u64::from(self.section(it.section).align) >= word;
         let is_listed = |it: &&Fixup| it.kind == kinds.relative && (is_rofixup || (packs && is_aligned(it)));
-        (self.tables.listed, self.tables.fixups) = self.tables.fixups.iter().partition(is_listed);
+        if is_rofixup || packs {
+            (self.tables.listed, self.tables.fixups) = self.tables.fixups.iter().partition(is_listed);
+        }
         let entry = self.header(self.table(Table::Relocations)).entry_size;
         self.set_size(Table::Relocations, self.tables.fixups.len() as u64 * entry);
         self.set_size(Table::PltRelocations, imports * entry);
@@ -172,47 +186,10 @@ impl Link<'_> {
         }
     }
 
-    fn place_of(&self, fixup: &Fixup) -> u64 {
-        self.section(fixup.section).address.wrapping_add(fixup.offset)
-    }
-
     pub fn words(&self, values: impl IntoIterator<Item = u64>) -> Vec<u8> {
         let mut out = self.target.encoding.writer();
         values.into_iter().for_each(|value| _ = out.uint(value, self.target.encoding.word_size()));
         out.data
-    }
-
-    /// Returns whether the layout must be done again.
-    pub fn pack_relative(&mut self) -> bool {
-        if self.size_of_table(Table::Packed) == 0 {
-            return false;
-        }
-        let mut places: Vec<_> = self.tables.listed.iter().map(|it| self.place_of(it)).collect();
-        places.par_sort_unstable();
-        let (word, mut entries, mut next) = (self.target.word(), Vec::<u64>::new(), 0u64);
-        let span = (word * 8 - 1) * word;
-        for place in places {
-            // `next` is the first word that the latest bitmap covers, or that one would.
-            if entries.last().is_some_and(|it| it & 1 == 1)
-                && (span..2 * span).contains(&place.wrapping_sub(next))
-            {
-                entries.push(1);
-                next = next.wrapping_add(span);
-            }
-            let distance = place.wrapping_sub(next);
-            match entries.last_mut().filter(|_| distance < span) {
-                Some(last) if *last & 1 == 1 => *last |= 2 << (distance / word),
-                Some(_) => entries.push(1 | 2 << (distance / word)),
-                None => {
-                    entries.push(place);
-                    next = place.wrapping_add(word);
-                }
-            }
-        }
-        let has_grown = self.grow(Table::Packed, entries.len() as u64 * word);
-        entries.resize((self.size_of_table(Table::Packed) / word) as usize, 1);
-        self.tables.contents.insert(Table::Packed, self.words(entries));
-        has_grown
     }
 
     /// The PLT, and the words of `.got.plt`.
@@ -233,53 +210,7 @@ impl Link<'_> {
     pub fn got(&self) -> Vec<u8> {
         let first = (self.got_base_table() == Table::Got)
             .then(|| if self.is_dynamic { self.address_of_table(Table::Dynamic) } else { 0 });
-        let cells = self
-            .tables
-            .slots
-            .iter()
-            .flat_map(|&(id, slot)| self.cells(id, slot).into_iter().take(slot.words() as usize));
-        self.words(first.into_iter().chain(cells.map(|it| it.0)))
-    }
-
-    /// `.rofixup`, whose last word is the address of the GOT.
-    pub fn rofixups(&self) -> Vec<u8> {
-        self.words(self.tables.listed.iter().map(|it| self.place_of(it)).chain([self.got_base()]))
-    }
-
-    fn encode_relocations(&self, relocations: impl IntoIterator<Item = Relocation>) -> Vec<u8> {
-        let mut out = self.target.encoding.writer();
-        relocations
-            .into_iter()
-            .for_each(|it| it.write(&mut out, self.target.encoding, self.target.elf_machine()));
-        out.data
-    }
-
-    pub fn plt_relocations(&self) -> Vec<u8> {
-        let kind = if self.target.is_fdpic { R_ARM_FUNCDESC_VALUE } else { self.target.loader_kinds().jump };
-        self.encode_relocations(self.tables.plt[..self.tables.imports].iter().zip(0..).map(|(id, index)| {
-            let symbol = if let SymbolId::Global(id) = *id { self.symbols[id].dynamic_index } else { 0 };
-            Relocation {
-                offset: self.plt_place(index).slot,
-                symbol,
-                kind,
-                addend: self.target.has_addends().then_some(0),
-            }
-        }))
-    }
-
-    /// Relative ones first, for the loader's fast loop; `IFUNC`s last, since their resolvers need the others.
-    pub fn loader_relocations(&self, image: &[u8]) -> Vec<u8> {
-        let kinds = self.target.loader_kinds();
-        let convert = |fixup: &Fixup| {
-            let stored = self.file_offset(fixup.section, fixup.offset).filter(|_| fixup.kind != kinds.copy);
-            let stored = stored.and_then(|at| Word::decode_at(image, at as u64, self.target.encoding));
-            let unnamed = u32::from(self.target.is_fdpic && fixup.kind == R_ARM_FUNCDESC_VALUE);
-            let symbol = fixup.symbol.map_or(unnamed, |id| self.symbols[id].dynamic_index);
-            let addend = self.target.has_addends().then(|| stored.map_or(0, |it| it.value as i64));
-            Relocation { offset: self.place_of(fixup), symbol, kind: fixup.kind, addend }
-        };
-        let mut all: Vec<_> = self.tables.fixups.par_iter().map(convert).collect();
-        all.sort_by_key(|it| (it.kind != kinds.relative, it.kind == kinds.indirect, it.symbol, it.offset));
-        self.encode_relocations(all)
+        let values: Vec<_> = self.all_cells().map(|(_, cell)| cell.0).collect();
+        self.words(first.into_iter().chain(values))
     }
 }

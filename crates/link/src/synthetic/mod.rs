@@ -1,6 +1,7 @@
 //! The sections that the linker makes. They belong to a file of its own, so scripts place them like any other.
 
 mod dynamic;
+mod fixups;
 mod got;
 mod order;
 mod versions;
@@ -29,7 +30,7 @@ macro_rules! tables {
 }
 tables! {
     Interpreter Properties BuildId Hash GnuHash Symbols Strings SymbolVersions Definitions Needs Relocations Packed
-    PltRelocations Plt Detours Fixups FrameHeader FrameEnd FixedCopies Dynamic Got PltGot Copies Common TlsCommon
+    PltRelocations Plt Detours Fixups FrameHeader FrameEnd StackTraces FixedCopies Dynamic Got PltGot Copies Common TlsCommon
     Attributes Ctf
 }
 
@@ -49,7 +50,8 @@ pub struct Tables<'a> {
     pub fixups: Vec<Fixup>,
     /// Relative fixups that are stored as mere addresses: in `.relr.dyn` or `.rofixup`.
     listed: Vec<Fixup>,
-    slots: Vec<(SymbolId, Slot)>,
+    /// With their offsets in `.got`.
+    slots: Vec<(SymbolId, Slot, u64)>,
     slot_offsets: HashMap<(SymbolId, Slot), u64>,
     plt: Vec<SymbolId>,
     plt_indexes: HashMap<SymbolId, u64>,
@@ -64,6 +66,7 @@ pub struct Tables<'a> {
     pub dynamic_symbols: Vec<u32>,
     strings: dynamic::Strings<'a>,
     string_tags: Vec<(u64, u64)>,
+    pub stack_traces: crate::stack_traces::StackTraces<'a>,
     pub errata: Vec<(SectionId, u64)>,
     pub uses_got: bool,
     pub relocates_text: bool,
@@ -111,6 +114,7 @@ impl<'a> Link<'a> {
             (".rofixup", SHT_PROGBITS, read, 4, 0),
             (".eh_frame_hdr", SHT_PROGBITS, read, 4, 0),
             (".eh_frame", SHT_PROGBITS, read, 4, 0),
+            (".sframe", SHT_PROGBITS, read, 8, 0),
             (".data.rel.ro", SHT_PROGBITS, write, 1, 0),
             (".dynamic", SHT_DYNAMIC, write, word, 2 * word),
             (".got", SHT_PROGBITS, write, word, word),
@@ -127,6 +131,7 @@ impl<'a> Link<'a> {
             file.sections.push(InputSection {
                 name,
                 role,
+                flags: flags as u16,
                 align,
                 rule: NONE,
                 output: NONE,

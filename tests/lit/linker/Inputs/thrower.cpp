@@ -1,0 +1,6 @@
+#include "shape.h"
+
+void fail() {
+  Guard guard;
+  throw Failure();
+}
