@@ -57,10 +57,11 @@ pub fn synopsis(option: &Opt) -> String {
 }
 
 /// Build systems look for the peer's name in the first line, and take its last word as the version.
+/// libtool first drops a bracket that a space follows.
 pub fn version(tool: &Tool) -> String {
     let own = format!("{} (elfwright {})", tool.name, env!("CARGO_PKG_VERSION"));
     match tool.compatible_with {
-        Some(peer) => format!("{own}, compatible with {peer}\n"),
+        Some(peer) => format!("{own} compatible with {peer}\n"),
         None => format!("{own}\n"),
     }
 }

@@ -1,7 +1,6 @@
 """Each plant changes one thing in a library. It returns None if the place that it drew has no such thing."""
 
 import re
-import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
@@ -47,6 +46,8 @@ def is_thumb_at(program: Program, instruction: Instruction) -> bool:
     return instruction.size == 2 or program.data[program.offset_of(instruction.address) + 1] >= 0xE8
 
 
+# The five machines' numbers for a relative relocation.
+RELATIVE = {3, 8, 23, 1027}
 NUMBER = r"(?<![\w.])-?(?:0x[0-9a-f]+|\d+)\b"
 REGISTER = r"%\w+|\b(?:[a-z]{1,2}\d{1,2}|sp|lr|ra|ip|fp|sl|[wx]zr|zero)\b"
 
@@ -135,6 +136,24 @@ def relocation(program: Program, random: Random) -> Plant | None:
     return Plant(plant.offset, plant.replacement, (section.name, (holder or section).name), patched)
 
 
+def pointer(program: Program, random: Random) -> Plant | None:
+    """Gives a pointer the target of another, or of its neighbour, as in a table of functions."""
+    section, word = program.sections.get(".rela.dyn") or program.sections.get(".rel.dyn"), program.word_size
+    if section is None or section.size < 2 * section.entry_size:
+        return None
+    count = section.size // section.entry_size
+    first = random.randrange(count - 1)
+    rows = [section.offset + row * section.entry_size for row in (first, random.choice([first + 1, random.randrange(count)]))]
+    patched, other = (int.from_bytes(program.data[row : row + word], "little") for row in rows)
+    kinds = {int.from_bytes(program.data[row + word :][:word], "little") for row in rows}
+    holder = program.section_at(patched)
+    if len(kinds) > 1 or not kinds <= RELATIVE or holder is None or program.section_at(other) is None:
+        return None
+    at, source = [row + 2 * word for row in rows] if section.name == ".rela.dyn" else map(program.offset_of, (patched, other))
+    value = program.data[source : source + word]
+    return Plant(at, value, (section.name, holder.name), patched) if value != program.data[at : at + word] else None
+
+
 def binding(program: Program, random: Random) -> Plant | None:
     table = random.choice([name for name in (".dynsym", ".symtab") if name in program.sections])
     section, strings = program.sections[table], program.sections[".dynstr" if table == ".dynsym" else ".strtab"]
@@ -167,10 +186,7 @@ def dwarf_attribute(program: Program, random: Random) -> Plant | None:
     section = program.sections.get(".debug_info")
     if section is None:
         return None
-    command = ["readelf", "-wi", "--dwarf-depth=3", program.path]
-    listing = subprocess.run(command, capture_output=True).stdout
-    at = int(random.choice(re.findall(rb"<(\w+)> +DW_AT_(?:decl_line|byte_size|type|low_pc|high_pc|name) ", listing)), 16)
-    return flip_in(program, section, at, 1, random)
+    return flip_in(program, section, random.choice(random.choice(program.attributes)), 1, random)
 
 
 def any_bit(program: Program, random: Random) -> Plant | None:
@@ -190,6 +206,7 @@ PLANTS: dict[str, Callable[[Program, Random], Plant | None]] = {
     "string": string,
     "constant": in_section(".rodata", ".rodata", ".data"),
     "relocation": relocation,
+    "pointer": pointer,
     "binding": binding,
     "segment flags": segment_flags,
     "padding": padding,

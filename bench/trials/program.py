@@ -77,8 +77,13 @@ class Program:
         return [it for it in self.symbols[max(0, end - 16) : end] if address < it.address + it.size]
 
     @functools.cached_property
-    def relocated(self) -> list[int]:
-        return sorted(int(at, 16) for at in re.findall(r"(?m)^(\w{8,}) ", printed("readelf", "-rW", self.path)))
+    def attributes(self) -> list[list[int]]:
+        """For each of some DWARF attributes, the offsets of its values."""
+        found: dict[str, list[int]] = {}
+        names = "decl_line|byte_size|type|low_pc|high_pc|name|ranges|stmt_list|encoding"
+        for at, name in re.findall(rf"<(\w+)> +DW_AT_({names}) *: (?!\(implicit)", printed("readelf", "-wi", "-W", self.path)):
+            found.setdefault(name, []).append(int(at, 16))
+        return list(found.values())
 
     def instructions(self, function: Symbol) -> list[Instruction]:
         bounds = f"--start-address={function.address}", f"--stop-address={function.address + function.size}"

@@ -8,7 +8,12 @@ pub const OPTIONS: &[Opt] = &[
     Opt::value("-L --library-path", "FOLDER", "Search FOLDER for libraries and scripts"),
     Opt::value("--sysroot", "FOLDER", "What '=' stands for in paths"),
     Opt::value("-T --script", "FILE", "Read a linker script"),
-    Opt::value("-m", "EMULATION", "The machine and ABI (default: the first input's)"),
+    // libtool builds no shared libraries unless the help has the second line's words.
+    Opt::value(
+        "-m",
+        "EMULATION",
+        "The machine and ABI (default: the first input's)\nld: supported targets: elf64-x86-64 elf64-littleaarch64 elf32-littlearm elf32-bigarm",
+    ),
     Opt::flag("--EB", "Link big-endian objects"),
     Opt::flag("--EL", "Link little-endian objects"),
     Opt::flag("--shared --Bshareable", "Make a shared library"),

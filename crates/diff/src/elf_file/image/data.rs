@@ -3,6 +3,7 @@
 use super::{Image, NONE, Role, Sort, code::Instructions};
 use arch::references::{Kind, Reference};
 use elf::{EM_386, EM_ARM, Elf, SHF_WRITE};
+use std::ops::Range;
 
 /// How far from its jump a case can be, where the function's bounds are not known.
 const LOOSE_REACH: u64 = 64 << 10;
@@ -66,6 +67,7 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
             if let Some(entries) = readings
                 .map(|(base, user)| jump_table(image, table..next_table, base, user))
                 .find(|entries| !entries.is_empty() && leads_to_instructions(image, instructions, entries))
+                .or_else(|| string_table(image, table..next_table))
             {
                 found.extend(entries);
                 next_table = table;
@@ -99,7 +101,7 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
 }
 
 /// The entries of a table of offsets from `base` to the cases of a `switch`, which the code at `user` reads.
-fn jump_table(image: &Image, room: std::ops::Range<u64>, base: u64, user: u64) -> Vec<Reference> {
+fn jump_table(image: &Image, room: Range<u64>, base: u64, user: u64) -> Vec<Reference> {
     let table = room.start;
     let Some(area) = image.area(table).filter(|area| area.role == Role::Data && !area.has(SHF_WRITE)) else {
         return Vec::new();
@@ -143,4 +145,33 @@ fn leads_to_instructions(image: &Image, instructions: &Instructions, entries: &[
         image.piece_at(entry.target).is_some() && !instructions.begin_at(image, entry.target)
     };
     4 * entries.iter().filter(is_astray).count() <= entries.len()
+}
+
+/// Clang stores a table of strings as their offsets from its start, which need no relocations.
+fn string_table(image: &Image, room: Range<u64>) -> Option<Vec<Reference>> {
+    let table = room.start;
+    let area = image
+        .area(table)
+        .filter(|area| area.role == Role::Data && !area.has(SHF_WRITE) && image.encoding.is_64)?;
+    let next_cut =
+        image.cuts.get(image.cuts.partition_point(|&cut| cut <= table)).copied().unwrap_or(u64::MAX);
+    let mut reader = image.encoding.reader(image.bytes_from(table));
+    let entry = |at: u64| {
+        let target = table.wrapping_add_signed(reader.i32()?.into());
+        let is_string = area.range.contains(&target)
+            && !(table..at + 4).contains(&target)
+            && image.string_at(target).is_some();
+        is_string.then(|| Reference {
+            is_certain: false,
+            ..Reference::new(at, 4, Kind::Address, FROM_TABLE, target)
+        })
+    };
+    let entries: Vec<Reference> =
+        (table..area.range.end.min(room.end).min(next_cut)).step_by(4).map_while(entry).collect();
+    // Some strings are stored as the ends of others.
+    let whole = entries
+        .iter()
+        .filter(|entry| image.bytes_from(entry.target.wrapping_sub(1)).first() == Some(&0))
+        .count();
+    (whole >= 2 && 2 * whole >= entries.len()).then_some(entries)
 }

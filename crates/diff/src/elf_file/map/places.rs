@@ -70,6 +70,7 @@ impl Map {
         let shift = addresses[1].wrapping_sub(address);
         let ends_here = self.span_at(0, address.wrapping_sub(1)).is_some_and(|(own, other)| {
             [own.end, other.end] == addresses.map(|address| image.without_mode(address))
+                && shift.is_multiple_of(2)
                 || [own.end, other.end] == addresses
         });
         // A pointer to the start of a string is meant for that string.

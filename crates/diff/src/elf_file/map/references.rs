@@ -101,7 +101,7 @@ impl Map {
             self.images[0].site_of(a.at).is_some()
                 && !self.corresponds_within([a.target, b.target], 0, |_| false)
         };
-        // A call is meant for the function that begins at its target, and a load from the GOT for that very slot.
+        // A call or pointer is meant for the function that begins at its target, and a load from the GOT for that very slot.
         let is_exact = || {
             let image = &self.images[0];
             let entry = image.without_mode(a.target);
@@ -110,8 +110,12 @@ impl Map {
             let is_in_data = self.images[1].area(b.target).is_some_and(|area| area.role == Role::Data);
 
             image.piece_at(entry).map(|piece| &image.pieces[piece]).is_some_and(|piece| {
+                let is_function_pointer =
+                    piece.sort == Sort::Function && a.kind == Kind::Address && !image.is_relocatable;
                 piece.range.start == entry
-                    && (is_call || piece.sort == Sort::Slot && !is_in_data && !self.are_table_bases(indexes))
+                    && (is_call
+                        || is_function_pointer
+                        || piece.sort == Sort::Slot && !is_in_data && !self.are_table_bases(indexes))
             })
         };
         self.relation(indexes) == Relation::Agree
