@@ -10,6 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
+# The status of a peer that was stopped.
+STOPPED = 124
+
+
+def prepared(script: str) -> Path:
+    """Runs a script under setup/, and returns the folder that it has filled."""
+    return Path(subprocess.check_output([Path(__file__).resolve().parent / "setup" / script], text=True).strip())
+
+
 @dataclass(frozen=True)
 class Places:
     peers: Path
@@ -51,4 +60,6 @@ class Row:
     goal: float | None
     agrees: Callable[[Result, Result], bool] = same_output
     stdin: Path | None = None
+    # A peer is stopped once it has taken this many times as long as elfwright.
+    patience: float | None = None
     prepare: Callable[[], object] = lambda: None

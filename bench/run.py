@@ -10,22 +10,17 @@ import os
 import re
 import shlex
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from row import Places, Result, Row
+from row import STOPPED, Places, Result, Row, prepared
 
 HERE = Path(__file__).resolve().parent
 # A command is repeated until it has taken this long, or has run this often.
 SECONDS_PER_COMMAND = 1.0
 RUN_LIMIT = 200
-
-
-def prepared(script: str) -> Path:
-    return Path(subprocess.check_output([HERE / "setup" / script], text=True).strip())
 
 
 def run(command: list[str], row: Row, output: str) -> tuple[float, int]:
@@ -43,8 +38,8 @@ def measure(line: str, row: Row, name: str, keeps_output: bool) -> Result:
     """The first run gives the output and the peak memory. It counts as a timing only if it is slow."""
     command, output, report = shlex.split(line), Path(f"{name}.out"), Path("memory")
     first, status = run(["time", "-f%M", "-o", str(report), *command], row, str(output) if keeps_output else os.devnull)
-    times = [first] if first > 4 * SECONDS_PER_COMMAND else []
-    while sum(times) < SECONDS_PER_COMMAND and len(times) < RUN_LIMIT:
+    times = [first] if first > 4 * SECONDS_PER_COMMAND or status == STOPPED else []
+    while status != STOPPED and sum(times) < SECONDS_PER_COMMAND and len(times) < RUN_LIMIT:
         times.append(run(command, row, os.devnull)[0])
     return Result(statistics.median(times), int(report.read_text().split()[-1]) / 1024, status, output)
 
@@ -55,14 +50,18 @@ def duration(seconds: float) -> str:
 
 def report(row: Row, binary: Path) -> bool:
     ours = measure(f"{shlex.quote(str(binary))} {row.command}", row, "ours", True)
-    peers = {name: measure(line, row, f"peer{index}", index == 0) for index, (name, line) in enumerate(row.peers.items())}
+    limit = "" if row.patience is None else f"timeout {row.patience * ours.seconds:.3f} "
+    peers = {name: measure(limit + line, row, f"peer{index}", index == 0) for index, (name, line) in enumerate(row.peers.items())}
     agrees = row.agrees(ours, next(iter(peers.values())))
     name, fastest = min(peers.items(), key=lambda peer: peer[1].seconds)
+    peer_cell, ratio = f"{duration(fastest.seconds)}, {fastest.megabytes:.0f} MB", f"{fastest.seconds / ours.seconds:.1f}x"
+    if fastest.status == STOPPED:
+        peer_cell, ratio = f"stopped after {duration(row.patience * ours.seconds)}", f"over {row.patience:g}x"
     cells = [
         row.title,
         f"{duration(ours.seconds)}, {ours.megabytes:.0f} MB",
-        f"{name}: {duration(fastest.seconds)}, {fastest.megabytes:.0f} MB",
-        f"{fastest.seconds / ours.seconds:.1f}x",
+        f"{name}: {peer_cell}",
+        ratio,
         "" if row.goal is None else f"{row.goal:g}x",
         "yes" if agrees else "NO",
     ]

@@ -160,8 +160,29 @@ impl Pool {
         pairs(self.binaries())
     }
 
-    pub fn other_pairs(&self) -> Seeds {
-        pairs(self.select(|data| !data.starts_with(b"\x7fELF")))
+    /// The samples of formats whose names have these endings.
+    pub fn samples(&self, endings: &str) -> Seeds {
+        let is_sample =
+            |path: &Path| ["base", "later", "changed"].iter().any(|version| path.starts_with(version));
+        let is_wanted =
+            |path: &Path| endings.split(' ').any(|ending| path.to_string_lossy().ends_with(ending));
+        pairs(
+            self.files
+                .iter()
+                .filter(|(path, _)| is_sample(path) && is_wanted(path))
+                .map(|it| it.1.clone())
+                .collect(),
+        )
+    }
+
+    pub fn text_pairs(&self) -> Seeds {
+        let markup = [
+            r#"{"a":1,"b":[{"c":"\"","d":null}]}"#,
+            r#"<?xml?><a x="1" y='2'><!--c--><b/><![CDATA[d]]></a>"#,
+        ];
+        let reordered =
+            |text: &str| joined(text.as_bytes(), text.replace('x', "z").replace('c', "d").as_bytes());
+        [pairs(self.texts(&["CHECK"])), markup.map(reordered).into()].concat()
     }
 
     pub fn reports(&self) -> Seeds {

@@ -93,7 +93,14 @@ const FAMILIES: &[&[Target]] = &[
     #[cfg(feature = "diff")]
     &[
         target("diff-elf", Pool::binary_pairs, COMPARISON),
-        target("diff-formats", Pool::other_pairs, COMPARISON),
+        target("diff-archives", |pool| pool.samples("gnu.tar pax.tar zip .a cpio initramfs rpm 7z apk"), COMPARISON),
+        target("diff-images", |pool| pool.samples("squashfs ext2 ext4 fat iso img"), COMPARISON),
+        target("diff-manifests", |pool| pool.samples("manifests.tar oci.tar pkg.tar gem conda jar whl"), COMPARISON),
+        target("diff-contents", |pool| pool.samples("mo dtb pyc png exe macho sqlite class dex xml arsc wasm p7b"), COMPARISON),
+        Target { file: "a.br", ..target("diff-streams", |pool| pool.samples("gz xz zst bz2 lz4 lz lzma br"), &[
+            "diff --text=- a.br b",
+        ]) },
+        target("diff-texts", Pool::text_pairs, COMPARISON),
         target("stored-report", Pool::reports, &[
             "diff --load-existing-diff=a --text=- --html=- --json=- --markdown=- --restructured-text=-",
         ]),

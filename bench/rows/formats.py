@@ -1,13 +1,15 @@
-"""`diff` on each format. The two sides hold the same real files, but for one line.
+"""`diff` on each format. The two sides of a container hold the same real files, but for one line;
+setup/contents says how the other pairs differ.
 
 A format that is compressed, or that diffoscope needs a virtual machine for, is timed against unpacking both sides, and
 the others against diffoscope. Making the inputs needs
 squashfs-tools, dosfstools, mtools, genisoimage, e2fsprogs, p7zip-full, rpm, cpio, lz4, lzip, brotli, zip and sqlite3.
+diffoscope needs those, and sng, imagemagick, gettext, device-tree-compiler, wabt, aapt, enjarify and procyon-decompiler.
 """
 
 from collections.abc import Callable, Iterator
 
-from row import Places, Result, Row, shell
+from row import STOPPED, Places, Result, Row, prepared, shell
 
 MARK = "one more line"
 SPEC = r"Name: t\nVersion: 1\nRelease: 1\nSummary: t\nLicense: MIT\nAutoReqProv: no\n%%description\nt\n%%install\ncp -a %s %%{buildroot}/t\n%%files\n/t\n"
@@ -32,9 +34,25 @@ FORMATS = [
     ("sqlite", f"(cat lines; {LATER}) | sqlite3 $out 'create table t(line)' '.import /dev/stdin t'", None),
 ]
 
+# A pair that setup/contents makes, and what our report on it must say.
+CONTENTS = {
+    "pe": "├── .text",
+    "mach-o": "├── __TEXT,__text",
+    "wasm": "+i64.const",
+    "dex": "├── class Landroidx/",
+    "class": "<tini>",
+    "pyc": "+/build/b/",
+    "png": "tEXt date:create",
+    "mo": "-fopenpm",
+    "device-tree": '/status: "fail"',
+    "arsc": "= Aeroplane mod",
+}
+# Past the goal, the point is made.
+PATIENCE = 60
 
-def shows_the_line(peer_status: int) -> Callable[[Result, Result], bool]:
-    return lambda ours, peer: (ours.status, peer.status) == (1, peer_status) and MARK.encode() in ours.output.read_bytes()
+
+def shows(text: str, peer_status: int) -> Callable[[Result, Result], bool]:
+    return lambda ours, peer: ours.status == 1 and peer.status in (peer_status, STOPPED) and text.encode() in ours.output.read_bytes()
 
 
 def rows(places: Places) -> Iterator[Row]:
@@ -49,4 +67,8 @@ def rows(places: Places) -> Iterator[Row]:
         if unpack:
             peers = {unpack.split()[0]: f"sh -ec '{each_side % unpack}'"}
         prepare = shell(f"{trees}\n{each_side % make} > /dev/null")
-        yield Row(f"`diff` {suffix}", f"diff a.{suffix} b.{suffix}", peers, 0.5 if unpack else 50, shows_the_line(0 if unpack else 1), prepare=prepare)
+        yield Row(f"`diff` {suffix}", f"diff a.{suffix} b.{suffix}", peers, 0.5 if unpack else 50, shows(MARK, 0 if unpack else 1), prepare=prepare)
+    contents = prepared("contents")
+    for name, text in CONTENTS.items():
+        arguments = f"--exclude-directory-metadata=yes {contents / name / 'a'} {contents / name / 'b'}"
+        yield Row(f"`diff` {name}", f"diff {arguments}", {"diffoscope": f"diffoscope {arguments}"}, 50, shows(text, 1), patience=PATIENCE)

@@ -15,6 +15,8 @@ use std::{
 /// A run that ends sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(500);
 const INTERVAL: Duration = Duration::from_millis(100);
+/// The line stays short of 80 columns, so that the `^C` after it does not wrap.
+const NAME_WIDTH: usize = 44;
 
 /// Runs `work`, and meanwhile shows how far `progress` has come.
 pub fn watched<T>(arguments: &Arguments, progress: &Progress, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -33,16 +35,18 @@ pub fn watched<T>(arguments: &Arguments, progress: &Progress, work: impl FnOnce(
     let (running, finished) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
-            let bar = if has_bar { ProgressBar::no_length() } else { ProgressBar::hidden() };
-            let style = ProgressStyle::with_template("[{bar:30}] {percent:>3}% {wide_msg}");
+            let bar = if has_bar { ProgressBar::new(100) } else { ProgressBar::hidden() };
+            let style = ProgressStyle::with_template("[{bar:24}] {percent:>2}% {msg}");
             bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             let mut pause = DELAY;
             while finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let (done, total, name) = progress.read();
                 write_status(status.as_ref(), done, total, &name);
-                bar.set_length(total);
-                bar.set_position(done);
-                bar.set_message(name);
+                // The total grows as containers are opened, but the bar neither goes back nor ends early.
+                bar.set_position(bar.position().max(done / total.div_ceil(100).max(1)).min(99));
+                bar.set_message(
+                    name[name.ceil_char_boundary(name.len().saturating_sub(NAME_WIDTH))..].to_string(),
+                );
                 pause = INTERVAL;
             }
             bar.finish_and_clear();

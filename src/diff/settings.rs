@@ -61,6 +61,11 @@ pub const OPTIONS: &[Opt] = &[
         "N",
         "Compare containers that are nested deeper as bytes (default 50)",
     ),
+    Opt::value(
+        "--max-unpacked-size",
+        "BYTES",
+        "Compare as bytes what would unpack past this in all (default 68719476736)",
+    ),
     Opt::value("--timeout", "SECONDS", "Stop comparing after this long, and write a partial report"),
     Opt::value("--diff-context", "LINES", "Equal lines around each change (default 7)"),
     Opt::value("--max-text-report-size", "BYTES", "The size of the text report (default 0, no limit)"),
@@ -125,6 +130,9 @@ pub fn options(arguments: &Arguments) -> Result<Options> {
                 options.least_similarity = (distance > 0).then(|| 100u32.saturating_sub(distance / 2).max(1));
             }
             "max-container-depth" => options.depth_limit = given.parse::<usize>()?.min(DEPTH_LIMIT),
+            "max-unpacked-size" => {
+                options.unpacked_limit = Some(given.parse()?).filter(|&limit| limit > 0).unwrap_or(u64::MAX)
+            }
             "timeout" => {
                 options.deadline = Instant::now().checked_add(
                     Duration::try_from_secs_f64(given.parse()?).map_err(|error| given.invalid(error))?,

@@ -184,7 +184,7 @@ fn a_truncated_container_is_compared_as_bytes() {
         let whole = sample("base", name);
         assert_has(
             &text(&compare(name, whole, &whole[..whole.len() / 2 - 1])),
-            &["the second file is a damaged"],
+            &["compared as bytes: the second ", " cannot be opened: "],
         );
     }
 }

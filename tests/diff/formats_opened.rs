@@ -2,14 +2,14 @@
 
 use crate::support::{assert_has, compare, kinds, text};
 use base::Seeded;
-use diff::Node;
+use diff::{Node, Report};
 use formats::{Blob, Opening, Unpacker};
 use std::{collections::BTreeMap, sync::LazyLock};
 
 /// Each sample's name, the causes when it is made again later, and what the report says when a word in it changes.
 const SAMPLES: &[(&str, &str, &str)] = &[
     (
-        "gnu.tar pax.tar s.zip s.a newc.cpio crc.cpio odc.cpio bin.cpio initramfs s.rpm s.7z lzma.7z",
+        "gnu.tar pax.tar s.zip s.a newc.cpio crc.cpio odc.cpio bin.cpio initramfs s.rpm s.7z lzma.7z bcj2.7z ppmd.7z",
         "timestamp",
         "+I like melon",
     ),
@@ -24,7 +24,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
         "+I like melon",
     ),
     (
-        "lzo.squashfs inline.ext4 gpt.img s.conda s.iso s.jar s.whl s.gem arch.pkg.tar oci.tar",
+        "lzo.squashfs inline.ext4 meta_bg.ext4 gpt.img s.conda s.iso s.jar s.whl s.gem arch.pkg.tar oci.tar manifests.tar",
         "timestamp",
         "+I like melon",
     ),
@@ -38,14 +38,13 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("s.sqlite", "", "+row 1: 'melon', 3"),
     ("s.class", "", "+  ldc \"melon\""),
     ("s.dex", "", "+  const-string 00, melon"),
+    ("annotated.class", "", "+  @Ljava/lang/Deprecated;( since=melon )"),
+    ("annotated.dex", "", "+  runtime @LFruit;( name=[ melon ] )"),
     ("binary.xml", "", "fruit=\"melon\""),
     ("s.arsc", "", "+0x0000 fruit = melon"),
-    ("s.wasm", "", "+melon: kind 0"),
+    ("s.wasm", "", "+i32.const 45"),
     ("s.p7b", "", "1 signature"),
 ];
-/// Those with nothing compressed or repeated in them, whose ledger adds up to the size of the files.
-const UNCOMPRESSED: &str = "gnu.tar pax.tar s.a newc.cpio crc.cpio odc.cpio bin.cpio s.ext2 s.ext4 s.fat s.iso \
-                            s.mo s.dtb s.pyc s.exe s.macho universal.macho s.sqlite s.class s.dex binary.xml s.arsc s.wasm s.p7b";
 
 static FILES: LazyLock<BTreeMap<String, Blob>> = LazyLock::new(|| {
     let opening = Opening { name: b"", unpacker: &Unpacker::new(None), sibling: &|_| None };
@@ -83,6 +82,33 @@ fn a_changed_word_is_shown_by_name() {
         assert_has(&report, &[shown]);
         assert!(!report.contains("compared as bytes"), "{report}");
     }
+}
+
+#[test]
+fn code_is_shown_in_its_own_terms() {
+    let shown = |name: &str| text(&compare(name, sample("base", name), sample("changed", name)));
+    assert_has(&shown("s.pyc"), &["co_code: LOAD_CONST 1"]);
+    assert_has(&shown("annotated.dex"), &[" parameter 0", "on LS;->eat:(I)V"]);
+    assert_has(&shown("s.wasm"), &["+melon: function 0", "├── function melon"]);
+    assert_has(&shown("universal.macho"), &["├── x86_64"]);
+    let against_another = text(&compare("dex", sample("base", "s.dex"), sample("base", "annotated.dex")));
+    assert_has(&against_another, &["+    catch LRotten; at 1", "+  debug: count line 7"]);
+}
+
+#[test]
+fn every_byte_of_every_sample_is_counted_once() {
+    for (name, ..) in samples() {
+        for version in ["later", "changed"] {
+            let sides = [sample("base", name), sample(version, name)];
+            let report = compare(name, sides[0], sides[1]);
+            assert_eq!(stored_bytes(&report), sides[0].len() + sides[1].len(), "{version}/{name}");
+        }
+    }
+}
+
+/// What the ledger says that both inputs take up.
+fn stored_bytes(report: &Report) -> usize {
+    report.ledger.total().wrapping_sub(report.ledger.expansion as u64) as usize
 }
 
 fn shows_something(node: &Node) -> bool {
@@ -136,13 +162,7 @@ fn one_byte_anywhere_has_a_cause_and_a_place() {
                 "{describe}"
             );
             assert!(shows_something(&report.root), "{describe}");
-            let size = (original.len() + changed.len()) as u64;
-            // A changed size can give a file in an ext image a hole, which counts as content.
-            if UNCOMPRESSED.split(' ').any(|plain| plain == name)
-                && !(name.starts_with("s.ext") && report.ledger.total() > size)
-            {
-                assert_eq!(report.ledger.total(), size, "{describe}");
-            }
+            assert_eq!(stored_bytes(&report), original.len() + changed.len(), "{describe}");
         }
     }
 }
@@ -153,6 +173,22 @@ fn a_manifest_that_is_wrong_is_not_derived() {
     let size = forged.windows(8).position(|window| window == b"\"size\": ").unwrap() + 8;
     forged[size] ^= 1;
     assert_eq!(kinds(&compare("oci.tar", sample("base", "oci.tar"), &forged)), "text timestamp");
+}
+
+#[test]
+fn a_wrong_file_digest_in_an_rpm_is_named() {
+    let (base, mut forged) = (sample("base", "s.rpm"), sample("base", "s.rpm").to_vec());
+    let digits = formats::digest::sha256(&b"I like apple\n".to_vec().into());
+    let start = base.windows(64).position(|window| window == digits).unwrap();
+    forged[start..start + 64].fill(b'0');
+    assert_has(&text(&compare("s.rpm", base, &forged)), &["FILEDIGESTS: /tree/sub/note.txt"]);
+    assert!(!text(&compare("s.rpm", base, sample("changed", "s.rpm"))).contains("FILEDIGESTS"));
+}
+
+#[test]
+fn a_time_added_to_a_picture_is_only_a_time() {
+    let base = sample("base", "s.png");
+    assert_eq!(kinds(&compare("s.png", &[&base[..33], &base[52..]].concat(), base)), "timestamp");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod browser;
 mod callers;
 mod faults;
 mod formats_opened;
+mod limits;
 mod pairing;
 mod reports;
 mod support;

@@ -3,7 +3,7 @@
 
 `base/` is the original, `later/` has the same content made at another time, and `changed/` has another word in it.
 Run it on Debian, with the packages squashfs-tools, dosfstools, mtools, xorriso, e2fsprogs, fdisk, p7zip-full, rpm, cpio,
-lz4, lzip, brotli, zstd, zip, gettext, device-tree-compiler, sqlite3, openssl and default-jdk-headless.
+lz4, lzip, brotli, zstd, zip, gettext, device-tree-compiler, sqlite3, openssl, libsmali-java and default-jdk-headless.
 """
 
 import base64
@@ -40,18 +40,24 @@ for kind in ext2:s:filetype ext4:s:extent ext4:inline:inline_data; do
   IFS=: read kind name feature <<< $kind
   stamp tree; E2FSPROGS_FAKE_TIME=$WHEN mkfs.$kind -q -b 1024 -N 16 -I 256 -O ^has_journal,^resize_inode,$feature -U $UUID -E hash_seed=$UUID -d tree $OUT/$name.$kind 128
 done
+stamp tree; E2FSPROGS_FAKE_TIME=$WHEN mkfs.ext4 -q -b 1024 -g 256 -N 16 -I 256 -O ^has_journal,^resize_inode,meta_bg,64bit -U $UUID -E hash_seed=$UUID,desc_size=1024 -d tree $OUT/meta_bg.ext4 400
 mkfs.fat -C --invariant -s 1 -r 16 $OUT/s.fat 64; stamp tree; SOURCE_DATE_EPOCH=$WHEN mcopy -sm -i $OUT/s.fat tree/a-* tree/sub ::
 truncate -s 192K $OUT/gpt.img; printf 'label: gpt\nlabel-id: %s\nstart=40, size=256, uuid=%s\n' $UUID $UUID | sfdisk -q $OUT/gpt.img
 dd status=none if=$OUT/s.ext4 of=$OUT/gpt.img seek=40 conv=notrunc
 stamp tree; SOURCE_DATE_EPOCH=$WHEN xorrisofs -quiet -R -J -no-pad -o $OUT/s.iso tree
 7z a -bso0 $OUT/s.7z tree/sub tree/a-*; 7z a -bso0 -m0=lzma -mf=bcj -mhc=off -ms=off $OUT/lzma.7z tree/sub tree/a-*
+7z a -bso0 -mf=bcj2 $OUT/bcj2.7z tree/sub tree/a-*; 7z a -bso0 -m0=ppmd $OUT/ppmd.7z tree/sub tree/a-*
 printf 'Name: s\nVersion: 1\nRelease: 1\nSummary: s\nLicense: MIT\nBuildArch: noarch\n%%description\ns\n%%install\ncp -a %s/tree %%{buildroot}/\n%%files\n/tree\n' $PWD > s.spec
 SOURCE_DATE_EPOCH=$WHEN rpmbuild --quiet -bb s.spec -D "_topdir $PWD" -D "_buildhost builder" -D "use_source_date_epoch_as_buildtime 1" -D "_gpg_reserved_space 16" -D "clamp_mtime_to_source_date_epoch 1"
 cp RPMS/noarch/*.rpm $OUT/s.rpm
 printf 'msgid ""\nmsgstr "PO-Revision-Date: %s\\nContent-Type: text/plain; charset=UTF-8\\n"\nmsgid "fruit"\nmsgstr "%s"\n' "$(date -d @$WHEN '+%F %R%z')" $WORD | msgfmt -o $OUT/s.mo -
 echo "/dts-v1/; / { timestamp = <$WHEN>; bowl { fruit = \"$WORD\"; count = <3>; }; };" | dtc -o $OUT/s.dtb
 sqlite3 $OUT/s.sqlite "pragma page_size=512; create table bowl(fruit, count); insert into bowl values('$WORD', 3), (zeroblob(900), -1.5)"
-echo "class S { String fruit(int n) { switch (n) { case 1: return \"$WORD\"; default: return null; } } }" > S.java; javac S.java; cp S.class $OUT/s.class
+echo "class S { String fruit(int n) { switch (n) { case 1: return \"$WORD\"; default: return null; } } }" > S.java
+echo "@Deprecated(since = \"$WORD\") class T { Runnable nothing = () -> {}; }" >> S.java; javac S.java; cp S.class $OUT/s.class; cp T.class $OUT/annotated.class
+printf '%s\n' '.class LS;' '.super LT;' '.method static eat(I)V' '.registers 1' '.param p0, "count"' '.annotation runtime LFruit;' "name = { \"$WORD\" }" \
+  '.end annotation' '.end param' '.line 7' ':from' 'nop' ':to' 'return-void' '.catch LRotten; {:from .. :to} :to' '.end method' > S.smali
+smali assemble -o $OUT/annotated.dex S.smali
 printf 'def fruit():\n    return "%s"\n' $WORD > s.py; stamp s.py
 env -u SOURCE_DATE_EPOCH python3 -c "import py_compile; py_compile.compile('s.py', '$OUT/s.pyc')"
 openssl cms -sign -binary -noattr -in tree/sub/note.txt -signer $KEY -outform DER -out $OUT/s.p7b
@@ -108,7 +114,11 @@ def packages(word: bytes, when: int) -> dict[str, bytes]:
     created = time.strftime("%FT%TZ", time.gmtime(when))
     config = descriptor(json.dumps({"created": created, "rootfs": {"diff_ids": ["sha256:" + digest.hex()]}}).encode())
     index = {"manifests": [descriptor(json.dumps({"config": config, "layers": [descriptor(packed)]}).encode())]}
+    upload = f"Format: 1.8\nChecksums-Sha256:\n {digest.hex()} {len(inner)} inner.tar\n".encode()
+    manifests = {"META-INF/MANIFEST.MF": manifest, "META-INF/S.SF": signed, "s-1.dist-info/RECORD": record, ".MTREE": mtree}
+    manifests |= {"info/paths.json": paths, "s.changes": upload, "md5sums": f"{hashlib.md5(inner).hexdigest()}  inner.tar\n".encode()}
     return {
+        "manifests.tar": tar({"inner.tar": inner, **manifests}, when),
         "s.jar": jar,
         "android.apk": jar[:directory] + block + jar[directory:-6] + struct.pack("<IH", directory + len(block), 0),
         "s.whl": zipped({"inner.tar": inner, "s-1.dist-info/RECORD": record}, when),
@@ -164,7 +174,7 @@ def programs(word: bytes, when: int) -> dict[str, bytes]:
     segment = struct.pack("<II16s4Q4I", 0x19, 152, b"__TEXT", 0, 5, 184, 5, 5, 5, 1, 0)
     section = struct.pack("<16s16s2Q8I", b"__cstring", b"__TEXT", 0, 5, 184, 0, 0, 0, 2, 0, 0, 0)
     mach_o = struct.pack("<8I", 0xFEEDFACF, 0x1000007, 3, 1, 1, 152, 0, 0) + segment + section + word
-    sections = [(1, b"\1\x60\0\0"), (3, b"\1\0"), (7, b"\1" + sized(word, "B") + b"\0\0"), (10, b"\1\2\0\x0b")]
+    sections = [(1, b"\1\x60\0\0"), (3, b"\1\0"), (7, b"\1" + sized(word, "B") + b"\0\0"), (10, b"\1\5\0\x41" + bytes([word[0] & 63]) + b"\x1a\x0b")]
     return {
         "s.exe": pe + struct.pack("<8s8I", b".rdata", 5, 4096, 5, 240, 0, 0, 0, 0x40000040) + word,
         "s.macho": mach_o,

@@ -43,8 +43,9 @@ fn stored_reports_of_the_first_version_and_of_diffoscope_open() {
 }
 
 #[test]
-fn stored_json_that_is_too_deep_is_refused() {
-    assert_has(&Place::with("[".repeat(1_000_000), "").run("--load-existing-diff A", 2), &["nested deeper"]);
+fn a_report_that_the_first_release_wrote_opens() {
+    let shown = Place::with(include_bytes!("stored-0.1.0.json"), "").run("--load-existing-diff A", 1);
+    assert_eq!(shown, include_str!("stored-0.1.0.txt"));
 }
 
 #[test]

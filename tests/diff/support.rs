@@ -47,18 +47,18 @@ pub fn tar(files: &[(&str, &str)]) -> Vec<u8> {
 }
 
 /// A zip archive of stored members, with `gap` before each.
-pub fn zip(files: &[(&[u8], &str)], gap: &[u8]) -> Vec<u8> {
+pub fn zip<C: AsRef<[u8]>>(files: &[(&[u8], C)], gap: &[u8]) -> Vec<u8> {
     let words =
         |values: &[usize]| values.iter().flat_map(|&value| (value as u32).to_le_bytes()).collect::<Vec<_>>();
     let (mut archive, mut directory) = (Vec::new(), Vec::new());
-    for &(name, content) in files {
-        let crc = crc32fast::hash(content.as_bytes()) as usize;
+    for (name, content) in files.iter().map(|(name, content)| (*name, content.as_ref())) {
+        let crc = crc32fast::hash(content) as usize;
         let shared =
             [&[10, 0][..], &words(&[0, 0x21 << 16, crc, content.len(), content.len(), name.len()])].concat();
         archive.extend(gap);
         directory
             .extend([b"PK\x01\x02\x0a\x00", &shared[..], &[0; 10], &words(&[archive.len()]), name].concat());
-        archive.extend([b"PK\x03\x04", &shared[..], name, content.as_bytes()].concat());
+        archive.extend([b"PK\x03\x04", &shared[..], name, content].concat());
     }
     let end = words(&[0, files.len() * 0x1_0001, directory.len(), archive.len()]);
     [&archive[..], &directory, b"PK\x05\x06", &end, &[0, 0]].concat()

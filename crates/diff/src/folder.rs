@@ -1,13 +1,14 @@
 //! Finds a container's members by name. A name never leads out of the container.
 
 use foldhash::HashMap;
-use formats::{Blob, Container, FileKind};
+use formats::{Blob, Container, FileKind, digest};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) struct Folder {
     pub container: Arc<dyn Container>,
     /// The SHA-256 of the content of each compressed layer of a container image, if it differs.
     pub layer_digests: Mutex<Vec<Vec<u8>>>,
+    digests: digest::Cache,
     index: OnceLock<HashMap<Vec<u8>, usize>>,
 }
 
@@ -32,7 +33,12 @@ pub(crate) fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
 
 impl Folder {
     pub fn new(container: Arc<dyn Container>) -> Arc<Self> {
-        Arc::new(Self { container, layer_digests: Mutex::default(), index: OnceLock::new() })
+        Arc::new(Self {
+            container,
+            layer_digests: Mutex::default(),
+            digests: Default::default(),
+            index: OnceLock::new(),
+        })
     }
 
     /// The member that `name` means in the file `from`: one beside it, or else one from the top.
@@ -48,6 +54,12 @@ impl Folder {
             FileKind::HardLink => index.get(&normalised(&members[found].target)).copied(),
             _ => Some(found),
         }
+    }
+
+    /// The size of the member that [`Self::find`] gives, if `digits` are its digest.
+    pub fn size_if_of(&self, digits: &[u8], from: &[u8], name: &[u8]) -> Option<u64> {
+        let index = self.find(from, name)?;
+        self.digests.size_if_of(digits, index, || self.container.content(index).ok())
     }
 
     pub fn read(&self, from: &[u8], name: &[u8]) -> Option<Blob> {

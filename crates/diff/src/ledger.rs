@@ -33,16 +33,25 @@ impl Class {
 
 /// Bytes of both sides together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Ledger([u64; 6]);
+pub struct Ledger {
+    classes: [u64; 6],
+    /// Unpacked content is counted in place of its stored bytes. This is what that adds to the inputs' size.
+    pub expansion: i64,
+}
 
 impl Ledger {
     pub fn total(&self) -> u64 {
-        self.0.iter().fold(0, |sum, &bytes| sum.saturating_add(bytes))
+        self.classes.iter().fold(0, |sum, &bytes| sum.saturating_add(bytes))
     }
 
     #[inline]
     pub(crate) fn add(&mut self, class: Class, bytes: usize) {
         self[class] = self[class].saturating_add(bytes as u64);
+    }
+
+    /// Notes that `content` bytes are counted in place of `stored` ones.
+    pub(crate) fn expand(&mut self, stored: usize, content: usize) {
+        self.expansion = self.expansion.wrapping_add(content.wrapping_sub(stored) as i64);
     }
 
     pub(crate) fn transfer(&mut self, from: Class, to: Class, bytes: u64) {
@@ -56,19 +65,20 @@ impl Index<Class> for Ledger {
     type Output = u64;
 
     fn index(&self, class: Class) -> &u64 {
-        &self.0[class as usize]
+        &self.classes[class as usize]
     }
 }
 
 impl IndexMut<Class> for Ledger {
     fn index_mut(&mut self, class: Class) -> &mut u64 {
-        &mut self.0[class as usize]
+        &mut self.classes[class as usize]
     }
 }
 
 impl AddAssign for Ledger {
     fn add_assign(&mut self, other: Self) {
-        for (own, more) in self.0.iter_mut().zip(other.0) {
+        self.expansion = self.expansion.wrapping_add(other.expansion);
+        for (own, more) in self.classes.iter_mut().zip(other.classes) {
             *own = own.saturating_add(more);
         }
     }

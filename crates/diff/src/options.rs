@@ -37,6 +37,8 @@ pub struct Options {
     /// The percentage from which files with different names pair; `None` pairs only equal ones.
     pub least_similarity: Option<u32>,
     pub depth_limit: usize,
+    /// The bytes that all compressed content together may unpack to.
+    pub unpacked_limit: u64,
     pub deadline: Option<Instant>,
     /// Shows what was moved or derived, too.
     pub unfolds: bool,
@@ -63,6 +65,7 @@ impl Default for Options {
             masks: Vec::new(),
             least_similarity: Some(45),
             depth_limit: 50,
+            unpacked_limit: formats::Unpacker::DEFAULT_LIMIT,
             deadline: None,
             unfolds: false,
             uses_debug_files: true,
@@ -108,13 +111,13 @@ impl Options {
 pub struct Progress {
     done: AtomicU64,
     total: AtomicU64,
-    current: Mutex<String>,
+    current: Mutex<Vec<String>>,
 }
 
 impl Progress {
     /// The bytes done, the total, and the name of a file that is being worked on.
     pub fn read(&self) -> (u64, u64, String) {
-        let current = self.current.lock().map(|name| name.clone()).unwrap_or_default();
+        let current = self.current.lock().ok().and_then(|names| names.last().cloned()).unwrap_or_default();
         (self.done.load(Relaxed), self.total.load(Relaxed), current)
     }
 
@@ -126,10 +129,17 @@ impl Progress {
         self.done.fetch_add(bytes, Relaxed);
     }
 
-    pub(crate) fn begin(&self, name: &str) {
-        if let Ok(mut current) = self.current.try_lock() {
-            name.clone_into(&mut current);
+    /// Names a file as being worked on while `work` runs.
+    pub(crate) fn during<T>(&self, name: &[u8], work: impl FnOnce() -> T) -> T {
+        let name = crate::shown(name);
+        self.current.lock().into_iter().for_each(|mut names| names.push(name.clone()));
+        let outcome = work();
+        if let Ok(mut names) = self.current.lock()
+            && let Some(index) = names.iter().rposition(|other| *other == name)
+        {
+            names.remove(index);
         }
+        outcome
     }
 }
 

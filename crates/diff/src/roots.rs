@@ -71,6 +71,7 @@ fn finish(walk: Walk<'_>, mut root: Node) -> Report {
     let derived_build_ids = content::compare_leaves(&walk, &mut root);
     let (causes, ledger) = explain(&mut root, walk.options, &derived_build_ids);
     let mut errors = walk.errors.into_inner().unwrap_or_default();
+    errors.extend(walk.unpacker.trouble().cloned());
     errors.sort_by_key(ToString::to_string);
     errors.dedup();
     Report { root, causes, ledger, is_partial: walk.is_partial.into_inner(), errors }
@@ -173,6 +174,7 @@ fn named_files(data: &[u8]) -> Option<Vec<&[u8]>> {
 }
 
 fn compare_blobs(walk: &Walk<'_>, spot: Spot, blobs: Both<Blob>) -> Node {
+    walk.add_input((blobs[0].len() + blobs[1].len()) as u64);
     if blobs_are_equal(&blobs) { equal_node(blobs[0].len()) } else { walk.compare(spot, blobs).node }
 }
 

@@ -16,8 +16,11 @@ use std::sync::{
     atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
 };
 
-/// Members in one run, at all depths. This ends archives that hold themselves many times.
+/// Members in one run, at all depths.
 const MEMBER_LIMIT: usize = 50_000_000;
+/// Small inputs may have this many, and one more for each of their bytes. That ends archives which hold many copies
+/// of an archive which holds many copies, and so on.
+const MEMBER_ALLOWANCE: usize = 250_000;
 
 /// What all parts of one comparison share.
 pub(crate) struct Walk<'a> {
@@ -28,6 +31,7 @@ pub(crate) struct Walk<'a> {
     pub errors: Mutex<Vec<Error>>,
     pub is_partial: AtomicBool,
     members_seen: AtomicUsize,
+    member_limit: AtomicUsize,
 }
 
 /// Where two files are.
@@ -58,7 +62,7 @@ impl From<Node> for Compared {
 
 impl<'a> Walk<'a> {
     pub fn new(options: &'a Options, progress: &'a Progress) -> Self {
-        let unpacker = Unpacker::new(options.deadline);
+        let unpacker = Unpacker::with_limit(options.deadline, options.unpacked_limit);
         let catalog = Catalog::default();
         Self {
             options,
@@ -68,7 +72,13 @@ impl<'a> Walk<'a> {
             errors: Mutex::default(),
             is_partial: false.into(),
             members_seen: 0.into(),
+            member_limit: MEMBER_ALLOWANCE.into(),
         }
+    }
+
+    /// Takes the size of inputs into account in the limits.
+    pub fn add_input(&self, size: u64) {
+        self.member_limit.fetch_add(size.min(MEMBER_LIMIT as u64) as usize, Relaxed);
     }
 
     pub fn report_error(&self, error: Error) {
@@ -101,8 +111,7 @@ impl<'a> Walk<'a> {
             self.progress.expect(size as u64);
             return Node { leaf: Some(Box::new(Leaf { spot, blobs })), ..Node::default() }.into();
         }
-        self.progress.begin(&shown(&spot.names[1]));
-        match self.open(&spot, &blobs, formats) {
+        match self.progress.during(&spot.names[1], || self.open(&spot, &blobs, formats)) {
             Ok(containers) => {
                 let is_one_format =
                     formats[0].map(|format| format.name) == formats[1].map(|format| format.name);
@@ -137,9 +146,10 @@ impl<'a> Walk<'a> {
         if spot.ancestors.iter().any(|outer| (0..2).all(|side| *outer[side] == *blobs[side])) {
             return Err(vec!["not opened: the archive contains itself".into()]);
         }
-        if self.members_seen.load(Relaxed) > MEMBER_LIMIT {
+        let member_limit = self.member_limit.load(Relaxed).min(MEMBER_LIMIT);
+        if self.members_seen.load(Relaxed) > member_limit {
             return Err(vec![format!(
-                "not opened: the inputs have more members than the limit of {MEMBER_LIMIT}"
+                "not opened: the inputs have more members than the limit of {member_limit}"
             )]);
         }
         let opened = both(|side| {
@@ -154,7 +164,7 @@ impl<'a> Walk<'a> {
                 _ if spot.absent == Some(side) => Ok(formats::empty()),
                 (Some(format), _) => (format.open)(blobs[side].clone(), &opening).map_err(|error| {
                     format!(
-                        "the {which} file is a damaged {}: {}",
+                        "the {which} {} cannot be opened: {}",
                         format.name,
                         shown(error.to_string().as_bytes())
                     )

@@ -74,8 +74,11 @@ fn open(blob: Blob, opening: &Opening<'_>) -> Result<Arc<dyn Container>> {
             Role::Derived,
         );
         fields.text(format!("{title} long name"), table.range.start - fields.position(), Role::Data);
-        let shown =
-            if is_derived || is_names { Shown::Bytes } else { Shown::Described(describe_index(&archive)) };
+        let shown = if is_derived || is_names {
+            Shown::Bytes
+        } else {
+            Shown::Described(describe_index(&archive).into())
+        };
         fields.add(title, table.data.len(), Role::derived_if(is_derived), shown);
         fields.padding(format!("{title} padding"), table.range.end % 2, b'\n');
     }

@@ -1,6 +1,6 @@
 //! What every format provides.
 
-use crate::{Blob, Fields, Unpacker};
+use crate::{Blob, Field, Fields, Unpacker};
 use base::Result;
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
@@ -61,6 +61,11 @@ pub trait Container: Send + Sync {
 
     /// The member's content, decompressed, with every [`crate::Role::OfContent`] field checked.
     fn content(&self, index: usize) -> Result<Blob>;
+
+    /// Whether one of its [`crate::Role::Claimed`] fields is true.
+    fn holds(&self, _field: &Field<'_>) -> bool {
+        false
+    }
 
     /// Where the member is on disk, if it is a file of its own.
     fn file(&self, _index: usize) -> Option<PathBuf> {

@@ -97,7 +97,7 @@ impl Directory {
             let size = rustix::fs::lgetxattr(path, name, &mut value[..]).unwrap_or(0);
             let role = if name.starts_with(b"system.posix_acl") { Role::Permissions } else { Role::Data };
             let label = Text::new().str("attribute ").printable(name).to_string();
-            fields.add(label, 0, role, Shown::Described(value[..size].escape_ascii().to_string()));
+            fields.add(label, 0, role, Shown::Described(value[..size].escape_ascii().to_string().into()));
         }
     }
 

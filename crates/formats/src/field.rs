@@ -1,6 +1,6 @@
 //! Named parts of a container's framing.
 
-use base::{Endian, Reader};
+use base::{Endian, Reader, Text};
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
 /// What it means when a field differs.
@@ -16,6 +16,8 @@ pub enum Role {
     Derived,
     /// A size or checksum that is checked when the member's content is read.
     OfContent,
+    /// A digest that costs too much to check unless it differs: see [`crate::Container::holds`].
+    Claimed,
     Name,
     /// A link's target or a device's numbers.
     Target,
@@ -53,9 +55,22 @@ pub enum Shown {
     /// Seconds since 1970.
     Time(i64),
     /// A description, which may have many lines.
-    Described(String),
+    Described(Arc<str>),
     /// Lines that can be long, and are shared.
     Listing(Arc<Vec<u8>>),
+    /// Instructions, which are listed only when they are shown.
+    Code(Disassembler),
+}
+
+/// Gives `None` for bytes that it cannot list.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct Disassembler(pub fn(&[u8]) -> Option<Text>);
+
+/// A listing follows from the bytes, so they alone decide.
+impl PartialEq for Disassembler {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug)]

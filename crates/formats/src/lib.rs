@@ -39,7 +39,7 @@ pub use blob::Blob;
 pub use container::{Container, FileKind, Format, Member, Opening, Order, Stat};
 pub use content::png::is_png;
 pub use directory::{Directory, empty};
-pub use field::{Field, Fields, Role, Shown, gaps};
+pub use field::{Disassembler, Field, Fields, Role, Shown, gaps};
 pub use stream::{uncompressed, without_stream_suffix};
 pub use unpack::Unpacker;
 

@@ -2,11 +2,12 @@
 
 use crate::{
     Blob, Container, Field, Fields, Member, Opening, Order, Role, Shown, Stat, Unpacker,
-    blob::RELEASE_INTERVAL, gaps, view::View,
+    blob::RELEASE_INTERVAL, digest, gaps, view::View,
 };
 use base::{Result, Text, bail};
 use std::{
     borrow::Cow,
+    collections::HashMap,
     ops::{Deref, DerefMut, Range},
     sync::{
         Arc,
@@ -23,6 +24,9 @@ pub(crate) enum Content {
     Lazy(Box<dyn Fn() -> Result<Blob> + Send + Sync>),
 }
 
+/// What each claimed field is the digest of, by where the field starts.
+type Claims = HashMap<usize, Blob>;
+
 /// Collects what a parser finds. It is also the list of the fields that belong to no member.
 pub(crate) struct Parts<'a> {
     pub blob: &'a Blob,
@@ -30,6 +34,7 @@ pub(crate) struct Parts<'a> {
     fields: Fields<'a>,
     members: Vec<Member>,
     details: Vec<(Content, Vec<Field<'static>>)>,
+    claims: Claims,
     budget: usize,
     refusal: Option<String>,
 }
@@ -40,6 +45,7 @@ struct Parsed {
     fields: Vec<Field<'static>>,
     members: Vec<Member>,
     details: Vec<(Content, Vec<Field<'static>>)>,
+    claims: Claims,
     read: AtomicUsize,
 }
 
@@ -57,6 +63,7 @@ impl<'a> Parts<'a> {
             fields: Fields::new(blob),
             members: Vec::new(),
             details: Vec::new(),
+            claims: Claims::new(),
             budget: blob.len().saturating_mul(EXPANSION_LIMIT).max(SMALLEST_BUDGET),
             refusal: None,
         };
@@ -71,9 +78,9 @@ impl<'a> Parts<'a> {
             bail!("two records overlap at offset {:#x}", second.start);
         }
         blob.release(0..blob.len());
-        let Self { fields, members, details, .. } = parts;
+        let Self { fields, members, details, claims, .. } = parts;
         let fields = fields.list.into_iter().map(Field::into_owned).collect();
-        Ok(Arc::new(Parsed { blob: blob.clone(), order, fields, members, details, read: 0.into() }))
+        Ok(Arc::new(Parsed { blob: blob.clone(), order, fields, members, details, claims, read: 0.into() }))
     }
 
     pub fn view(&self) -> View<'a> {
@@ -104,9 +111,12 @@ impl<'a> Parts<'a> {
 
     /// States what some [`Role::Encoded`] or [`Role::Packed`] bytes mean.
     pub fn fact(&mut self, name: impl Into<Cow<'a, str>>, text: impl ToString) -> Option<()> {
-        let (name, text) = (name.into(), text.to_string());
+        self.described(name.into(), &text.to_string())
+    }
+
+    pub fn described(&mut self, name: Cow<'a, str>, text: &str) -> Option<()> {
         self.spend(size_of::<Field<'_>>() + name.len() + text.len())?;
-        self.fields.add(name, 0, Role::Data, Shown::Described(text));
+        self.fields.add(name, 0, Role::Data, Shown::Described(text.into()));
         Some(())
     }
 
@@ -116,6 +126,12 @@ impl<'a> Parts<'a> {
         self.spend(size_of::<Field<'_>>() + name.len() + text.len())?;
         self.fields.add(name, 0, Role::Data, Shown::Listing(text.into_bytes().into()));
         Some(())
+    }
+
+    /// Lists the next `size` bytes as the hexadecimal digest of `content`.
+    pub fn claim(&mut self, name: String, size: usize, content: Blob) {
+        self.claims.insert(self.fields.position(), content);
+        self.fields.text(name, size, Role::Claimed);
     }
 
     /// Where the fields of the next member begin, for [`Self::member`].
@@ -201,7 +217,7 @@ impl DerefMut for Parts<'_> {
     }
 }
 
-/// Lends a field's name and range; only a description is copied.
+/// Lends a field's name and range.
 fn lent<'a>(field: &'a Field<'static>) -> Field<'a> {
     Field {
         name: Cow::Borrowed(&field.name),
@@ -234,6 +250,11 @@ impl Container for Parsed {
 
     fn member_ranges(&self) -> Vec<Range<usize>> {
         self.details.iter().flat_map(|(_, layout)| layout).map(|field| field.range.clone()).collect()
+    }
+
+    fn holds(&self, field: &Field<'_>) -> bool {
+        let digits = &self.blob[field.range.clone()];
+        self.claims.get(&field.range.start).is_some_and(|content| digest::is_hex_of_blob(digits, content))
     }
 
     fn content(&self, index: usize) -> Result<Blob> {

@@ -1,7 +1,7 @@
 //! RPM packages: a lead, a header of signatures, the main header, and a compressed cpio archive.
 
 use crate::{
-    Blob, Container, Fields, Format, Opening, Order,
+    Blob, Container, Field, Fields, Format, Opening, Order,
     Role::{self, *},
     Shown, calendar, digest,
     parts::{Content, Parts, plain_member},
@@ -119,7 +119,7 @@ struct Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    fn read(parts: &Parts<'a>, header: Range<usize>, tags: &[Tag<'_>]) -> Self {
+    fn read(parts: &mut Parts<'a>, header: Range<usize>, tags: &[Tag<'_>]) -> Self {
         let opening = Opening { name: b"", unpacker: parts.unpacker, sibling: &|_| None };
         let stored = parts.blob.slice(header.end..parts.blob.len());
         let opened =
@@ -131,7 +131,8 @@ impl<'a> Payload<'a> {
         let tag = |name: &str| tags.iter().find(|tag| tag.name == name);
         let path = |(index, name): (usize, &&[u8])| {
             let folder = tag("DIRNAMES")?.strings.get(*tag("DIRINDEXES")?.numbers.get(index)?)?;
-            Some([folder.get(..4096).unwrap_or(folder), name].concat())
+            parts.spend(folder.len())?;
+            Some([*folder, name].concat())
         };
         let names = tag("BASENAMES").map_or(&[][..], |tag| &tag.strings);
         let paths: Vec<_> = names.iter().enumerate().map_while(path).collect();
@@ -153,10 +154,21 @@ impl<'a> Payload<'a> {
         }
     }
 
-    /// Whether `holds` is true of the index and the content of each of `count` files.
-    fn all_files(&self, count: usize, holds: impl Fn(usize, &[u8]) -> bool + Sync) -> bool {
-        let content = |index: usize| self.files[index].as_ref().map_or(&[][..], |content| content);
-        count == self.files.len() && (0..count).into_par_iter().all(|index| holds(index, content(index)))
+    fn file(&self, index: usize) -> Blob {
+        self.files.get(index).cloned().flatten().unwrap_or_default()
+    }
+
+    /// Makes each file's digest a field, so that only those that differ are checked.
+    fn file_digests(&self, tag: &Tag<'_>, parts: &mut Parts<'_>) -> Option<()> {
+        for (index, digits) in tag.strings.iter().enumerate() {
+            let name = format!("FILEDIGESTS: {}", clipped(self.paths.get(index).map_or(&[], |path| path)));
+            parts.spend(name.len() + 2 * size_of::<Field<'_>>())?;
+            if !digits.is_empty() {
+                parts.claim(name, digits.len(), self.file(index));
+            }
+            parts.bytes("end of a digest", 1, Derived);
+        }
+        Some(())
     }
 
     fn role(&self, is_signature: bool, tag: &Tag<'_>, raw: &[u8]) -> Role {
@@ -176,13 +188,15 @@ impl<'a> Payload<'a> {
             (_, "SIZE" | "LONGSIZE") => {
                 is_number(self.files.iter().flatten().map(|content| content.len()).sum())
             }
-            (_, "FILEDIGESTS") => Role::derived_if(self.all_files(tag.strings.len(), |index, content| {
-                tag.strings[index].is_empty() || digest::is_hex_of(tag.strings[index], content)
-            })),
             (_, "FILESIZES" | "LONGFILESIZES") => {
-                Role::derived_if(self.all_files(tag.numbers.len(), |index, content| {
-                    tag.numbers[index] == content.len() || content.is_empty() && tag.numbers[index] == 4096
-                }))
+                // A folder has the size that it had on disk.
+                let holds = |(size, file): (&usize, &Option<Blob>)| {
+                    let actual = file.as_ref().map_or(0, |content| content.len());
+                    *size == actual || actual == 0 && *size == 4096
+                };
+                Role::derived_if(
+                    tag.numbers.len() == self.files.len() && tag.numbers.iter().zip(&self.files).all(holds),
+                )
             }
             (_, "BUILDTIME" | "FILEMTIMES") => Time,
             (_, "BUILDHOST" | "COOKIE" | "FILEDEVICES") => Host,
@@ -210,8 +224,8 @@ impl<'a> Payload<'a> {
         }
         match values.len() {
             0 => Shown::Bytes,
-            1 => Shown::Described(values.concat()),
-            _ => Shown::Described(values.join("\n") + "\n"),
+            1 => Shown::Described(values.concat().into()),
+            _ => Shown::Described((values.join("\n") + "\n").into()),
         }
     }
 }
@@ -238,14 +252,22 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
                 && raw.get(..8) == parts.view().bytes(tag.entry, 8)
                 && View::big(raw).number(8, 8) == Some(((ENTRY * tags.len()) << 32).wrapping_neg() + ENTRY);
             let role = if is_trailer { Derived } else { role };
-            let shown = if role == Derived { Shown::Bytes } else { payload.describe(tag, role) };
             let kind_role = if role == Signature { Signature } else { Encoded };
             parts.at(tag.entry).bytes(format!("{prefix}{} type", tag.name), 8, kind_role).bytes(
                 "tag place",
                 8,
                 Derived,
             );
-            parts.at(tag.range.start).add(format!("{prefix}{}", tag.name), raw.len(), role, shown);
+            parts.at(tag.range.start);
+            if tag.name == "FILEDIGESTS" && !tag.strings.is_empty() {
+                payload.file_digests(tag, parts)?;
+                continue;
+            }
+            // A line may repeat its file's path.
+            let lines = if tag.name.starts_with("FILE") { &payload.paths[..] } else { &[] };
+            parts.spend(lines.iter().map(|path| path.len().min(300)).sum())?;
+            let shown = if role == Derived { Shown::Bytes } else { payload.describe(tag, role) };
+            parts.add(format!("{prefix}{}", tag.name), raw.len(), role, shown);
         }
     }
     // The payload has been unpacked to check the digests, so its stream's fields become the member's.

@@ -246,7 +246,7 @@ impl<'a> Entry<'a> {
                         format!("pax {}", key.escape_ascii()),
                         length,
                         role,
-                        Shown::Described(value.escape_ascii().to_string()),
+                        Shown::Described(value.escape_ascii().to_string().into()),
                     );
                 }
             }
@@ -313,7 +313,7 @@ impl Container for Tar {
             "end of archive",
             zeros,
             if is_usual { Role::Derived } else { Role::Padding },
-            Shown::Described(format!("{zeros} zero bytes")),
+            Shown::Described(format!("{zeros} zero bytes").into()),
         );
     }
 

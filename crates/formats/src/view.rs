@@ -22,9 +22,15 @@ impl<'a> View<'a> {
         Reader::at(self.data, offset as u64, self.endian)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(self, offset: usize, size: usize) -> Option<usize> {
-        usize::try_from(self.reader(offset)?.uint(size)?).ok()
+        let mut reader = self.reader(offset)?;
+        match size {
+            1 => reader.u8().map(usize::from),
+            2 => reader.u16().map(usize::from),
+            4 => usize::try_from(reader.u32()?).ok(),
+            _ => usize::try_from(reader.uint(size)?).ok(),
+        }
     }
 
     #[inline]
@@ -43,15 +49,31 @@ impl<'a> View<'a> {
     }
 }
 
-/// Input text on one line.
-pub(crate) fn one_line(text: &[u8]) -> String {
-    Text::new().printable(text).to_string().replace('\n', "\\n")
+/// Of text that a file can refer to any number of times, only so much is shown.
+const CLIPPED_LENGTH: usize = 300;
+
+/// Appends input text to a line of a listing, whose other control characters are escaped when it is shown.
+#[inline]
+pub(crate) fn in_line<'t>(listing: &'t mut Text, text: &[u8]) -> &'t mut Text {
+    let mut done = 0;
+    while let Some(length) = memchr::memchr(b'\n', &text[done..]) {
+        listing.str(&text[done..done + length]).str("\\n");
+        done += length + 1;
+    }
+    listing.str(&text[done..])
 }
 
-/// As [`one_line`], but of bounded length: for text that a file can refer to any number of times.
+/// Input text on one line.
+pub(crate) fn one_line(text: &[u8]) -> String {
+    let mut line = Text::new();
+    line.printable(text);
+    let line = String::from_utf8(line.into_bytes()).unwrap_or_default();
+    if line.contains('\n') { line.replace('\n', "\\n") } else { line }
+}
+
+/// As [`one_line`], but of bounded length.
 pub(crate) fn clipped(text: &[u8]) -> String {
-    const LIMIT: usize = 300;
-    if text.len() <= LIMIT { one_line(text) } else { one_line(&text[..LIMIT]) + "…" }
+    if text.len() <= CLIPPED_LENGTH { one_line(text) } else { one_line(&text[..CLIPPED_LENGTH]) + "…" }
 }
 
 pub(crate) fn utf16(view: View<'_>) -> String {

@@ -12,10 +12,19 @@ use std::ops::Range;
 const LONGEST_LINE: usize = 4096;
 const SHORTEST_PART: usize = 40;
 const LONGEST_PART: usize = 400;
+/// A word or number up to this long, such as a SHA-256, is never cut.
+const LONGEST_WORD: usize = 72;
 
 /// Edits in bytes. Each begins and ends between two lines, or two parts of a long line.
 pub(crate) struct Lines {
     pub edits: Vec<Edit>,
+}
+
+/// Whether a long line may be cut before `position`: where a word may begin, or far into one.
+fn may_cut(text: &[u8], position: usize) -> bool {
+    let is_of_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | 0x80..);
+    let word_length = text[..position].iter().rev().take(LONGEST_WORD).take_while(is_of_word).count();
+    matches!(word_length, 0 | LONGEST_WORD) && text[position] & 0xc0 != 0x80
 }
 
 /// Where the line or part that begins at `start` ends.
@@ -31,10 +40,9 @@ fn end_of_part(text: &[u8], start: usize) -> usize {
     // The cut depends on the nearby bytes only, so both sides fall into step again after a change.
     let is_cut = |&end: &usize| {
         let window = rest[..end].last_chunk().map_or(0, |&window| u64::from_le_bytes(window));
-        let is_inside_character = rest[end] & 0xc0 == 0x80;
-        rest[end - 1] == b'\n'
-            || !is_inside_character
-                && (window.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58 == 0 || end >= LONGEST_PART)
+        let is_chosen =
+            window.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59 == 0 || end + LONGEST_WORD >= LONGEST_PART;
+        rest[end - 1] == b'\n' || is_chosen && may_cut(text, start + end)
     };
     start
         + (SHORTEST_PART..rest.len().min(LONGEST_PART + 4))
@@ -58,8 +66,8 @@ fn start_of_line(text: &[u8], position: usize) -> usize {
     match memchr::memrchr(b'\n', &text[window..position]) {
         Some(newline) => window + newline + 1,
         None if window == 0 => 0,
-        None => (position - SHORTEST_PART - 3..position - SHORTEST_PART)
-            .rfind(|&start| text[start] & 0xc0 != 0x80)
+        None => (position - LONGEST_PART..position - SHORTEST_PART)
+            .rfind(|&start| may_cut(text, start))
             .unwrap_or(position),
     }
 }
@@ -147,7 +155,7 @@ fn end_of_line(text: &[u8], position: usize) -> usize {
         Some(newline) => position + newline + 1,
         None if rest.len() < LONGEST_LINE => text.len(),
         None => (position + SHORTEST_PART..position + LONGEST_PART)
-            .find(|&end| text[end] & 0xc0 != 0x80)
+            .find(|&end| may_cut(text, end))
             .unwrap_or(position),
     }
 }
@@ -185,6 +193,9 @@ mod tests {
     fn a_long_line_shows_only_what_surrounds_its_changes() {
         let line: String = (0..200_000).map(|number| format!("{number},")).collect();
         let shown = unified(&line, &line.replace(",5000,", ",five,").replace(",150000,", ","), 1);
-        assert!(shown.len() < 3000 && shown.contains("five") && shown.contains("-…150000,150001"), "{shown}");
+        assert!(shown.len() < 3000 && shown.contains("five,") && shown.contains("150000,"), "{shown}");
+        for line in shown.lines().filter(|line| !line.starts_with("@@")) {
+            assert!(line[1..].starts_with('…') && line.ends_with(",…"), "a number is cut in {line}");
+        }
     }
 }

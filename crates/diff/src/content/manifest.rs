@@ -2,11 +2,7 @@
 
 use super::{Leaf, text::Line};
 use crate::Both;
-
-use formats::{
-    Blob, digest,
-    manifest::{Claim, Manifest},
-};
+use formats::manifest::Manifest;
 use rayon::prelude::*;
 
 /// Takes what is true of the listed files out of the lines' keys.
@@ -17,8 +13,8 @@ pub(super) fn strip_checked_claims(leaf: &Leaf, lines: &mut Both<Vec<Line<'_>>>)
         lines.par_iter_mut().for_each(|line| {
             let Some(claim) = manifest.claim(line.text) else { return };
             if folders[side]
-                .read(&leaf.spot.names[side], claim.name)
-                .is_some_and(|content| holds(&claim, &content))
+                .size_if_of(claim.digest, &leaf.spot.names[side], claim.name)
+                .is_some_and(|size| claim.size.is_none_or(|claimed| claimed == size))
             {
                 // A line for a file that only this side has follows from that file.
                 let is_shared = folders[1 - side].find(&leaf.spot.names[1 - side], claim.name).is_some();
@@ -39,9 +35,4 @@ pub(super) fn strip_checked_claims(leaf: &Leaf, lines: &mut Both<Vec<Line<'_>>>)
 
 fn digits(text: &[u8]) -> usize {
     text.iter().take_while(|byte| byte.is_ascii_digit()).count()
-}
-
-fn holds(claim: &Claim<'_>, content: &Blob) -> bool {
-    claim.size.is_none_or(|size| size == content.len() as u64)
-        && digest::is_hex_of_blob(claim.digest, content)
 }

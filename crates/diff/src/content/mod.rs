@@ -72,7 +72,6 @@ pub(crate) fn compare_leaves(walk: &Walk<'_>, root: &mut Node) -> Vec<Both<Strin
     let (mut described, mut derived_build_ids) = (Vec::new(), Vec::new());
     for current in 0..3 {
         let compare = |leaf: &Leaf, result: &mut Node| {
-            walk.progress.begin(&crate::shown(&leaf.spot.names[1]));
             let late = walk.give_up_if_late(leaf.size());
             let mut compared =
                 late.is_none().then(|| elf_file::compare(walk, leaf, &learned, &described)).flatten();
@@ -93,7 +92,9 @@ pub(crate) fn compare_leaves(walk: &Walk<'_>, root: &mut Node) -> Vec<Both<Strin
             .zip(&stages)
             .with_max_len(1)
             .filter(|&(_, &stage)| stage == current);
-        for compared in work.filter_map(|((leaf, result), _)| compare(leaf, result)).collect::<Vec<_>>() {
+        let watched =
+            |leaf: &Leaf, result| walk.progress.during(&leaf.spot.names[1], || compare(leaf, result));
+        for compared in work.filter_map(|((leaf, result), _)| watched(leaf, result)).collect::<Vec<_>>() {
             learned.merge(compared.learned);
             described.extend(compared.judged);
             derived_build_ids.extend(compared.derived_build_ids);

@@ -8,7 +8,10 @@ use formats::{
     statements::{self, Statement, Subject},
 };
 use rayon::prelude::*;
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 /// Where `part` is in memory, which orders it within its text.
 fn span(part: &[u8]) -> Range<usize> {
@@ -19,7 +22,10 @@ struct Checker<'a> {
     leaf: &'a Leaf,
     folders: &'a Both<Arc<Folder>>,
     side: usize,
-    sections: HashMap<Vec<u8>, &'a [u8]>,
+    sections: HashMap<Vec<u8>, Blob>,
+    last_streams: OnceLock<Vec<Blob>>,
+    /// Of sections and streams, by where they start in memory.
+    digests: digest::Cache,
 }
 
 impl Checker<'_> {
@@ -27,21 +33,32 @@ impl Checker<'_> {
         self.folders[side].find(&self.leaf.spot.names[side], name).is_some()
     }
 
+    /// The ends of the enclosing package that may be its last gzip stream.
+    fn later_streams(&self) -> Vec<Blob> {
+        let Some(packages) = self.leaf.spot.ancestors.iter().rev().nth(1) else { return Vec::new() };
+        let package = &packages[self.side];
+        let starts = memchr::memmem::find_iter(package, b"\x1f\x8b\x08").skip(1).take(3);
+        starts.map(|start| package.slice(start..package.len())).collect()
+    }
+
     fn holds(&self, statement: &Statement<'_>) -> bool {
-        let describes = |content: Blob| {
-            statement.size.is_none_or(|size| size == content.len().to_string().as_bytes())
-                && digest::is_hex_of_blob(&statement.digest, &content)
+        let is_its_size =
+            |size: u64| statement.size.is_none_or(|stated| stated == size.to_string().as_bytes());
+        let describes = |content: &Blob| {
+            let read = || Some(content.clone());
+            self.digests.size_if_of(&statement.digest, span(content).start, read).is_some_and(is_its_size)
         };
         let describes_file = |name: &[u8]| {
-            self.folders[self.side].read(&self.leaf.spot.names[self.side], name).is_some_and(describes)
+            let folder = &self.folders[self.side];
+            folder
+                .size_if_of(&statement.digest, &self.leaf.spot.names[self.side], name)
+                .is_some_and(is_its_size)
         };
         match &statement.subject {
             Subject::Time => true,
             Subject::File(name) => describes_file(name),
             Subject::Line(name) => describes_file(name),
-            Subject::Section(name) => {
-                self.sections.get(name).is_some_and(|section| digest::is_hex_of(&statement.digest, section))
-            }
+            Subject::Section(name) => self.sections.get(name).is_some_and(describes),
             // A blob that both sides have is no news, so a reference to it is a choice.
             Subject::Blob => {
                 let name = [b"blobs/sha256/", statement.value].concat();
@@ -52,11 +69,9 @@ impl Checker<'_> {
                 is_layer && statement.size.is_none()
                     || !self.has(1 - self.side, &name) && describes_file(&name)
             }
-            Subject::LastStream => self.leaf.spot.ancestors.iter().rev().nth(1).is_some_and(|package| {
-                let package = &package[self.side];
-                let starts = memchr::memmem::find_iter(package, b"\x1f\x8b\x08").skip(1).take(3);
-                starts.map(|start| package.slice(start..package.len())).any(describes)
-            }),
+            Subject::LastStream => {
+                self.last_streams.get_or_init(|| self.later_streams()).iter().any(describes)
+            }
         }
     }
 
@@ -120,8 +135,17 @@ pub(super) fn strip_checked(
                 .then(|| folders[side].read(&names[side], b"MANIFEST.MF"))
                 .flatten()
                 .unwrap_or_default();
-            let sections = statements::jar_sections(&manifest).into_iter().collect();
-            Checker { leaf, folders, side, sections }.strip(&statements[side], lines)
+            let sections = statements::jar_sections(&manifest).into_iter();
+            let sections = sections.map(|(name, section)| (name, manifest.slice_of(section))).collect();
+            Checker {
+                leaf,
+                folders,
+                side,
+                sections,
+                last_streams: OnceLock::new(),
+                digests: Default::default(),
+            }
+            .strip(&statements[side], lines)
         })
         .collect();
     let (first, second) = times[0].iter().zip(&times[1]).find(|(first, second)| first != second)?;

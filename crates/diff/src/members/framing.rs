@@ -1,11 +1,14 @@
 //! Accounts for the bytes of a container that are not its members' content.
 
-use super::{Sides, member::Outcome};
+use super::{
+    Sides,
+    fields::{container_fields, paired},
+    member::Outcome,
+};
 use crate::{Both, Class, Kind, Node, content::binary, equal::ranges_are_equal, report::Finding, shown};
 use base::Text;
-use foldhash::HashMap;
-use formats::{Blob, Field, Fields, Member, Role, Shown, calendar, gaps};
-use std::{collections::VecDeque, ops::Range};
+use formats::{Blob, Disassembler, Field, Member, Role, Shown, calendar};
+use std::ops::Range;
 
 /// Longer runs of bytes get a hex dump of their own.
 const LONGEST_INLINE: usize = 32;
@@ -45,80 +48,6 @@ impl Framing {
     }
 }
 
-/// Every byte of the member's extents, as fields.
-pub(super) fn member_fields<'a>(sides: &'a Sides<'_>, side: usize, index: usize) -> Vec<Field<'a>> {
-    let container = sides.container(side);
-    let mut fields = Fields::new(container.bytes());
-    container.member_fields(index, &mut fields);
-    let covered: usize = fields.list.iter().map(|field| field.range.len()).sum();
-    let extents = &sides.member(side, index).extents;
-    if covered < extents[0].len() + extents[1].len() {
-        for extent in extents {
-            for gap in gaps(extent.clone(), fields.list.iter().map(|field| field.range.clone()).collect()) {
-                fields.at(gap.start).bytes("other bytes", gap.len(), Role::Data);
-            }
-        }
-    }
-    fields.list
-}
-
-/// Every byte outside the members' extents, as fields.
-fn container_fields<'a>(sides: &'a Sides<'_>, side: usize) -> Vec<Field<'a>> {
-    let container = sides.container(side);
-    let data = container.bytes();
-    let mut fields = Fields::new(data);
-    container.fields(&mut fields);
-    let extents = container.member_ranges();
-    let gaps =
-        gaps(0..data.len(), fields.list.iter().map(|field| field.range.clone()).chain(extents).collect());
-    let members = if gaps.is_empty() { &[] } else { container.members() };
-    let starts: HashMap<usize, &Member> =
-        members.iter().map(|member| (member.extents[0].start, member)).collect();
-    for gap in gaps {
-        let name = match starts.get(&gap.end) {
-            _ if gap.start == 0 => "leading bytes".into(),
-            _ if gap.end == data.len() => "trailing bytes".into(),
-            Some(next) => format!("bytes before {}", shown(&next.name)),
-            None => "bytes after the members".into(),
-        };
-        let is_zero = data.is_zero(gap.clone());
-        fields.at(gap.start).bytes(name, gap.len(), if is_zero { Role::Padding } else { Role::Data });
-    }
-    fields.list
-}
-
-pub(super) fn stored_ranges(fields: &[Field<'_>]) -> Vec<Range<usize>> {
-    fields.iter().filter(|field| field.role == Role::Stored).map(|field| field.range.clone()).collect()
-}
-
-/// Whether equal stored bytes might still not be equal, checked content.
-pub(super) fn need_content(blobs: Both<&Blob>, fields: &Both<Vec<Field<'_>>>) -> bool {
-    let describing = |side: usize| {
-        let fields =
-            fields[side].iter().filter(|field| matches!(field.role, Role::OfContent | Role::Compression));
-        fields.map(move |field| &blobs[side][field.range.clone()])
-    };
-    !describing(0).eq(describing(1))
-}
-
-/// Pairs fields by name, and those that share a name by order.
-fn paired<'f, 'a>(fields: &'f Both<Vec<Field<'a>>>) -> Vec<Both<Option<&'f Field<'a>>>> {
-    let [first, second] = fields;
-    if first.len() == second.len() && first.iter().zip(second).all(|(a, b)| a.name == b.name) {
-        return first.iter().zip(second).map(|(a, b)| [Some(a), Some(b)]).collect();
-    }
-    let mut waiting: HashMap<&str, VecDeque<usize>> = HashMap::default();
-    second
-        .iter()
-        .enumerate()
-        .for_each(|(index, field)| waiting.entry(&field.name).or_default().push_back(index));
-    let mut left: Vec<_> = second.iter().map(Some).collect();
-    let mut partner = |field: &Field<'_>| left[waiting.get_mut(&*field.name)?.pop_front()?].take();
-    let mut pairs: Vec<_> = first.iter().map(|field| [Some(field), partner(field)]).collect();
-    pairs.extend(left.into_iter().flatten().map(|field| [None, Some(field)]));
-    pairs
-}
-
 /// What a difference in a field of this role is evidence of.
 fn cause(role: Role) -> (Kind, &'static str) {
     match role {
@@ -132,6 +61,19 @@ fn cause(role: Role) -> (Kind, &'static str) {
         Role::Signature => (Kind::Signature, "signature{s}"),
         _ => (Kind::Data, "field{s} changed"),
     }
+}
+
+/// Shows instructions in place of a node's hex dump, if they differ.
+fn with_listing(mut node: Node, code: Both<Blob>, Disassembler(list): Disassembler) -> Node {
+    let Some(hex_dump) = node.body.take() else { return node };
+    node.with_body(move |unified| {
+        match code.each_ref().map(|code| if code.is_empty() { Some(Text::new()) } else { list(code) }) {
+            [Some(first), Some(second)] if first.as_bytes() != second.as_bytes() => {
+                unified.compare([first.as_bytes(), second.as_bytes()])
+            }
+            _ => hex_dump(unified),
+        }
+    })
 }
 
 struct Comparer<'a> {
@@ -180,10 +122,14 @@ impl Comparer<'_> {
             && ranges_are_equal(blobs, [a.range.clone(), b.range.clone()])
     }
 
+    fn blobs(&self, pair: Both<Option<&Field<'_>>>) -> Both<Blob> {
+        let range = |side: usize| pair[side].map_or(0..0, |field| field.range.clone());
+        [0, 1].map(|side| self.sides.container(side).bytes().slice(range(side)))
+    }
+
     fn hex_dump(&self, pair: Both<Option<&Field<'_>>>) -> Node {
         let ranges = pair.map(|field| field.map_or(0..0, |field| field.range.clone()));
-        let blobs = [0, 1].map(|side| self.sides.container(side).bytes().slice(ranges[side].clone()));
-        binary::compare(blobs, ranges.map(|range| range.start as u64))
+        binary::compare(self.blobs(pair), ranges.map(|range| range.start as u64))
     }
 
     /// Bytes that members share may differ when a member does; otherwise they were packed differently.
@@ -235,6 +181,9 @@ impl Comparer<'_> {
         for pair in paired(fields) {
             let size = pair.iter().flatten().map(|field| field.range.len()).sum();
             let role = self.role(pair);
+            if role == Role::Packed || role == Role::Stored && self.members.is_none() {
+                outcome.node.ledger.expand(size, 0);
+            }
             match pair {
                 _ if role == Role::Stored && self.members.is_none() && self.sides.is_strict => {
                     packed.push(pair)
@@ -273,13 +222,15 @@ impl Comparer<'_> {
     }
 
     fn role(&self, pair: Both<Option<&Field<'_>>>) -> Role {
-        let own = |field: &Field<'_>| match field.role {
+        let own = |side: usize, field: &Field<'_>| match field.role {
+            Role::Claimed if self.sides.is_strict || self.is_equal(pair, Role::Data) => Role::Data,
+            Role::Claimed => Role::derived_if(self.sides.container(side).holds(field)),
             Role::OfContent if self.is_content_checked && !self.sides.is_strict => Role::Derived,
             Role::OfContent => Role::Data,
             Role::Derived if self.sides.is_strict => Role::Data,
             role => role,
         };
-        match pair.map(|field| field.map(own)) {
+        match [0, 1].map(|side| pair[side].map(|field| own(side, field))) {
             [Some(Role::Derived), Some(Role::Padding)] | [Some(Role::Padding), Some(Role::Derived)] => {
                 Role::Padding
             }
@@ -316,8 +267,15 @@ impl Comparer<'_> {
         let ranges = pair.map(|field| field.map_or(0..0, |field| field.range.clone()));
         let is_plain = pair.iter().flatten().all(|field| field.shown == Shown::Bytes)
             || matches!(pair, [Some(a), Some(b)] if a.shown == b.shown && a.shown != Shown::Text);
-        if is_plain && ranges.iter().any(|range| range.len() > LONGEST_INLINE) {
+        let disassembler = pair.iter().flatten().find_map(|field| match field.shown {
+            Shown::Code(disassembler) => Some(disassembler),
+            _ => None,
+        });
+        if disassembler.is_some() || is_plain && ranges.iter().any(|range| range.len() > LONGEST_INLINE) {
             let mut node = self.hex_dump(pair);
+            if let Some(disassembler) = disassembler {
+                node = with_listing(node, self.blobs(pair), disassembler);
+            }
             outcome.node.findings.push(Finding { bytes: node.ledger[Class::Changed], ..finding });
             (node.sources, node.kinds) = ([title.clone(), title], vec![kind]);
             return outcome.node.children.push(node);
@@ -367,7 +325,7 @@ impl Comparer<'_> {
             Shown::Number(number) if !is_plain => number.to_string(),
             Shown::Hex(number) if !is_plain => format!("{number:#x}"),
             Shown::Time(seconds) if !is_plain => calendar::show(*seconds),
-            Shown::Described(text) if !is_plain => Text::new().printable(text).to_string(),
+            Shown::Described(text) if !is_plain => Text::new().printable(&**text).to_string(),
             _ => Text::new().hex_bytes(raw).to_string(),
         }
     }

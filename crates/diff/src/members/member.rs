@@ -1,7 +1,7 @@
 //! Compares one pair of members.
 
 use super::{
-    STAT_TITLE, Sides,
+    STAT_TITLE, Sides, fields,
     framing::{self, Framing},
     listing,
     pairing::Pair,
@@ -22,6 +22,13 @@ use std::{ops::Range, sync::Arc};
 /// Members of this size are decompressed on two threads.
 const LARGE: u64 = 256 << 10;
 
+/// Debian and conda packages have their files in one archive, and the list of them in another.
+const PACKAGE_HALVES: [(&str, &str); 2] = [("data.tar", "control.tar"), ("pkg-", "info-")];
+
+fn is_named(step: &str, name: &str) -> bool {
+    step.trim_start_matches("./").starts_with(name)
+}
+
 /// What some of a container's members add to its comparison.
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -29,7 +36,7 @@ pub(super) struct Outcome {
     /// The pairs whose lines in the file list differ.
     pub listed: Vec<Both<Option<usize>>>,
     pub framing: Framing,
-    /// The archives found in members, by the member's name.
+    /// The archives found in a stream or in half of a package, by the member's name.
     pub archives: Vec<(Arc<str>, Both<Arc<Folder>>)>,
 }
 
@@ -42,7 +49,7 @@ impl Outcome {
         self
     }
 
-    /// Debian and conda packages have their files in one archive, and the list of them in another.
+    /// Has the lists of a package's files checked against the archive that holds them.
     pub fn link_package_checksums(&mut self) {
         fn point(node: &mut Node, data: &Both<Arc<Folder>>) {
             if let Some(leaf) = &mut node.leaf {
@@ -50,8 +57,7 @@ impl Outcome {
             }
             node.children.iter_mut().for_each(|child| point(child, data));
         }
-        let is_named = |step: &str, name: &str| step.trim_start_matches("./").starts_with(name);
-        for (data, control) in [("data.tar", "control.tar"), ("pkg-", "info-")] {
+        for (data, control) in PACKAGE_HALVES {
             let data = self.archives.iter().find(|(step, _)| is_named(step, data));
             let control = self
                 .node
@@ -95,6 +101,10 @@ fn record_unpaired(sides: &Sides<'_>, side: usize, index: usize, outcome: &mut O
             Some(Box::new([0, 1].map(|own| if own == side { digits.clone() } else { String::new() })));
     }
     outcome.node.charge(finding);
+    if sides.roots.is_none() && member.extents[0].is_empty() {
+        let stored = fields::stored_ranges(&fields::member_fields(sides, side, index));
+        outcome.node.ledger.expand(stored.iter().map(Range::len).sum(), member.stat.size as usize);
+    }
     outcome.listed.push([0, 1].map(|own| (own == side).then_some(index)));
     sides.walk.catalog.note(side, &sides.folders[side], index, true);
     if let Some(content) = sides
@@ -150,11 +160,11 @@ fn compare_paired(sides: &Sides<'_>, pair: &Pair, indexes: Both<usize>, outcome:
 
     let first_finding = outcome.node.findings.len();
     let mut child = Node::default();
-    let fields = [0, 1].map(|side| framing::member_fields(sides, side, indexes[side]));
-    let stored = fields.each_ref().map(|fields| framing::stored_ranges(fields));
+    let fields = [0, 1].map(|side| fields::member_fields(sides, side, indexes[side]));
+    let stored = fields.each_ref().map(|fields| fields::stored_ranges(fields));
     let is_stored_equally = stored[0].len() == stored[1].len()
         && stored[0].iter().zip(&stored[1]).all(|(a, b)| ranges_are_equal(blobs, [a.clone(), b.clone()]));
-    let is_content_checked = if has_extents && is_stored_equally && !framing::need_content(blobs, &fields) {
+    let is_content_checked = if has_extents && is_stored_equally && !fields::need_content(blobs, &fields) {
         outcome
             .node
             .ledger
@@ -327,6 +337,9 @@ fn compare_content(
             return false;
         }
     };
+    if sides.roots.is_none() {
+        outcome.node.ledger.expand(stored_size, contents[0].len() + contents[1].len());
+    }
     if blobs_are_equal(&contents) {
         child.ledger.add(
             Class::equal(members[0].extents[0].start == members[1].extents[0].start),
@@ -367,7 +380,10 @@ fn compare_content(
                 .for_each(|mut digests| digests.extend(digest.clone()));
         });
     }
-    outcome.archives.extend(compared.archives.map(|archives| (shown(&members[0].name).into(), archives)));
+    let name = shown(&members[0].name);
+    if sides.is_stream() || PACKAGE_HALVES.iter().any(|(data, _)| is_named(&name, data)) {
+        outcome.archives.extend(compared.archives.map(|archives| (name.into(), archives)));
+    }
     true
 }
 

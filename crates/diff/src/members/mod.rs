@@ -1,5 +1,6 @@
 //! Compares two containers: pairs their members, then accounts for members, order and framing.
 
+mod fields;
 mod framing;
 mod listing;
 mod member;
@@ -82,6 +83,8 @@ pub(crate) fn compare_on_disk(
     folders: &Both<Arc<Folder>>,
     with_metadata: bool,
 ) -> Node {
+    let members = folders.iter().flat_map(|folder| folder.container.members());
+    walk.add_input(members.fold(0, |size, member| member.stat.size.saturating_add(size)));
     let with_metadata = with_metadata && !walk.options.excludes_title(STAT_TITLE);
     let sides = Sides {
         walk,

@@ -1,11 +1,6 @@
 //! Flattened device trees, and U-Boot's image trees, which hold files as properties.
 
-use crate::{
-    Format, Order,
-    Role::*,
-    parts::Parts,
-    view::{clipped, one_line},
-};
+use crate::{Format, Order, Role::*, parts::Parts, view::clipped};
 use base::{Endian, Text};
 
 pub const FORMAT: Format = Format {
@@ -28,22 +23,30 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         writeln!(regions, "/memreserve/ {address:#x} {size:#x};");
     }
     parts.listing("reserved memory", regions)?;
-    let mut path = Vec::new();
+    // The path of the open node, and how long those of its parents are.
+    let (mut path, mut parents) = (String::new(), Vec::new());
+    let mut text = Text::new();
     loop {
         parts.at(tokens.position());
         match tokens.u32()? {
             1 => {
-                path.push(clipped(tokens.c_string()?));
-                parts.fact(path.join("/") + "/", "a node")?;
+                parents.push(path.len());
+                path = path + &clipped(tokens.c_string()?) + "/";
+                parts.fact(path.clone(), "a node")?;
             }
-            2 => _ = path.pop()?,
+            2 => path.truncate(parents.pop()?),
             3 => {
                 let (size, name) = (tokens.uint(4)?, view.string(strings + tokens.u32()? as usize)?);
                 let (start, value) = (tokens.position(), tokens.bytes(size)?);
-                let name = format!("{}/{}", path.join("/"), clipped(name));
+                let name = match str::from_utf8(name) {
+                    Ok(plain) if name.len() < 64 && name.iter().all(u8::is_ascii_graphic) => {
+                        [&path, plain].concat()
+                    }
+                    _ => [&*path, &clipped(name)].concat(),
+                };
                 match value.len() {
                     4 if name == "/timestamp" => _ = parts.at(start).time(name, 4),
-                    ..=LONGEST_VALUE => parts.fact(name, describe(value))?,
+                    ..=LONGEST_VALUE => parts.described(name.into(), describe(value, &mut text))?,
                     size => {
                         parts.at(start);
                         parts.part(name, size)?
@@ -59,24 +62,23 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
 }
 
 /// As device tree source writes it.
-fn describe(value: &[u8]) -> String {
+fn describe<'t>(value: &[u8], text: &'t mut Text) -> &'t str {
     let is_string =
         |string: &[u8]| !string.is_empty() && string.iter().all(|byte| (b' '..=b'~').contains(byte));
     let strings = value.strip_suffix(b"\0").map(|strings| strings.split(|&byte| byte == 0));
+    text.clear();
     match (strings, value.as_chunks()) {
         (Some(strings), _) if strings.clone().all(is_string) => {
-            strings.map(|string| format!("\"{}\"", one_line(string))).collect::<Vec<_>>().join(", ")
+            strings.for_each(|string| _ = text.byte(b'"').str(string).str("\", "));
+            text.truncate(text.len() - 2);
         }
         (_, (cells, [])) => {
-            format!(
-                "<{}>",
-                cells
-                    .iter()
-                    .map(|&cell| format!("{:#x}", u32::from_be_bytes(cell)))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            )
+            text.byte(b'<');
+            cells.iter().for_each(|&cell| _ = text.str("0x").hex(u32::from_be_bytes(cell)).byte(b' '));
+            text.truncate(text.len() - cells.len().min(1));
+            text.byte(b'>');
         }
-        _ => format!("[{}]", Text::new().hex_bytes(value)),
+        _ => _ = text.byte(b'[').hex_bytes(value).byte(b']'),
     }
+    str::from_utf8(text.as_bytes()).unwrap_or_default()
 }

@@ -1,6 +1,11 @@
 //! gettext's compiled message catalogues (`.mo`).
 
-use crate::{Format, Order, Role::*, parts::Parts, view::one_line};
+use crate::{
+    Field, Format, Order,
+    Role::*,
+    parts::Parts,
+    view::{in_line, one_line},
+};
 use base::{Endian, Text};
 
 pub const FORMAT: Format = Format {
@@ -19,6 +24,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     );
 
     let mut messages = Text::new();
+    messages.as_mut_vec().reserve(view.data.len());
     for index in 0..count {
         let [original, translation] = tables.map(|table| {
             let start = view.number(table + 8 * index + 4, 4)?;
@@ -27,7 +33,8 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         let ((_, original), (start, translation)) = (original?, translation?);
         parts.spend(4 * (original.len() + translation.len()))?;
         if !original.is_empty() {
-            write!(messages, "msgid \"{}\"\nmsgstr \"{}\"\n\n", one_line(original), one_line(translation));
+            in_line(messages.str("msgid \""), original).str("\"\nmsgstr \"");
+            in_line(&mut messages, translation).str("\"\n\n");
             continue;
         }
         parts.at(start);
@@ -38,6 +45,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
                 b"X-Generator" => Toolchain,
                 _ => Data,
             };
+            parts.spend(size_of::<Field<'_>>())?;
             parts.text(one_line(name), line.len(), role);
         }
     }

@@ -12,6 +12,9 @@ pub mod signature;
 pub mod sqlite;
 pub mod wasm;
 
+/// The size of one listing, in which a reference of two bytes can stand for a long name.
+const LISTING_LIMIT: usize = 64 << 20;
+
 /// Takes rows such as `"add sub:_int _long"`, which stand for `add_int add_long sub_int sub_long`.
 fn instruction_names(rows: &[&str]) -> Vec<String> {
     let expand = |row: &&str| {

@@ -55,8 +55,10 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
             (b"tEXt" | b"iTXt" | b"zTXt", 1..) => text_field(parts, kind, data),
             _ => _ = parts.add(format!("{title} chunk"), data.len(), Data, Shown::Bytes),
         }
+        // A time or a writer's name on one side only is no other change to the picture.
+        let is_incidental = parts.list.last().is_some_and(|field| matches!(field.role, Time | Toolchain));
         parts.at(end).hex(format!("{title} checksum"), 4, Role::derived_if(is_intact));
-        if kind != b"IDAT" || pixel_chunks.len() == 1 {
+        if !is_incidental && (kind != b"IDAT" || pixel_chunks.len() == 1) {
             order.push(title);
         }
         if kind == b"IEND" {

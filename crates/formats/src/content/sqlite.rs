@@ -4,7 +4,7 @@ use crate::{
     Format, Order,
     Role::{self, *},
     parts::Parts,
-    view::{View, one_line, utf16},
+    view::{View, in_line, one_line, utf16},
 };
 use base::{Endian, Reader, Text};
 use std::borrow::Cow;
@@ -26,6 +26,7 @@ const HEADER: &[(&str, usize, Role)] = &[
     ("version valid for", 4, Data), ("SQLite version", 4, Toolchain),
 ];
 
+#[inline(always)]
 fn varint(reader: &mut Reader<'_>) -> Option<u64> {
     let mut value = 0;
     for _ in 0..8 {
@@ -58,8 +59,6 @@ struct Database<'a> {
     is_visited: Vec<bool>,
 }
 
-type Row<'r> = dyn FnMut(Option<u64>, &[u8]) -> Option<()> + 'r;
-
 impl<'a> Database<'a> {
     fn page(&mut self, number: usize) -> Option<View<'a>> {
         (!std::mem::replace(self.is_visited.get_mut(number)?, true)).then_some(())?;
@@ -67,7 +66,12 @@ impl<'a> Database<'a> {
     }
 
     /// Calls `row` with the row ID, if the table has any, and the record of each row.
-    fn rows(&mut self, number: usize, depth: usize, row: &mut Row<'_>) -> Option<()> {
+    fn rows(
+        &mut self,
+        number: usize,
+        depth: usize,
+        row: &mut impl FnMut(Option<u64>, &[u8]) -> Option<()>,
+    ) -> Option<()> {
         let (page, header) =
             (self.page(number).filter(|_| depth < DEPTH_LIMIT)?, if number == 1 { 100 } else { 0 });
         let kind = page.number(header, 1).filter(|kind| [2, 5, 10, 13].contains(kind))?;
@@ -89,6 +93,7 @@ impl<'a> Database<'a> {
     }
 
     /// What does not fit in the cell is in a chain of pages.
+    #[inline]
     fn record(&mut self, cell: &mut Reader<'a>, size: usize, has_ids: bool) -> Option<Cow<'a, [u8]>> {
         let most = if has_ids { self.usable - 35 } else { (self.usable - 12) * 64 / 255 - 23 };
         if size <= most {
@@ -107,6 +112,7 @@ impl<'a> Database<'a> {
     }
 }
 
+#[inline]
 fn write_value(kind: u64, bytes: &[u8], encoding: usize, text: &mut Text) {
     let number = || View::big(bytes).number(0, bytes.len()).unwrap_or(0) as u64;
     match kind {
@@ -119,8 +125,7 @@ fn write_value(kind: u64, bytes: &[u8], encoding: usize, text: &mut Text) {
             let endian = if encoding == 2 { Endian::Little } else { Endian::Big };
             write!(text, "'{}'", one_line(utf16(View { data: bytes, endian }).as_bytes()));
         }
-        _ if memchr::memchr(b'\n', bytes).is_some() => write!(text, "'{}'", one_line(bytes)),
-        _ => _ = text.byte(b'\'').printable(bytes).byte(b'\''),
+        _ => _ = in_line(text.byte(b'\''), bytes).byte(b'\''),
     }
 }
 

@@ -21,6 +21,8 @@ const ROOT: usize = 2;
 const BLOCK_MAP: usize = 40;
 const HAS_EXTENTS: usize = 0x8_0000;
 const HAS_SCATTERED_DESCRIPTORS: usize = 0x10;
+const HAS_FEW_COPIES: usize = 1;
+const HAS_TWO_COPIES: usize = 0x200;
 const IS_INLINE: usize = 0x1000_0000;
 
 #[rustfmt::skip]
@@ -74,11 +76,33 @@ impl<'a> Volume<'a> {
         })
     }
 
+    /// Whether a group begins with a copy of the superblock.
+    fn has_superblock(&self, group: usize) -> Option<bool> {
+        let own = |offset: usize| self.view.number(SUPERBLOCK + offset, 4);
+        let is_power = |base: usize| base.pow(group.ilog(base)) == group;
+        Some(match group {
+            0 => true,
+            _ if own(92)? & HAS_TWO_COPIES != 0 => [own(588)?, own(592)?].contains(&group),
+            _ => own(100)? & HAS_FEW_COPIES == 0 || [3, 5, 7].into_iter().any(is_power),
+        })
+    }
+
+    fn descriptor_start(&self, group: usize) -> Option<usize> {
+        let own = |offset: usize| self.view.number(SUPERBLOCK + offset, 4);
+        let per_block = self.block.checked_div(self.descriptor_size).filter(|&count| count > 0)?;
+        if own(96)? & HAS_SCATTERED_DESCRIPTORS == 0 || group / per_block < own(260)?.max(1) {
+            return Some(self.descriptors + group * self.descriptor_size);
+        }
+        // With `meta_bg`, a block of descriptors is in the first group that it describes.
+        let first = group - group % per_block;
+        let block = own(20)? + first * own(32)? + usize::from(self.has_superblock(first)?);
+        block.checked_mul(self.block)?.checked_add(group % per_block * self.descriptor_size)
+    }
+
     fn inode_start(&self, number: usize) -> Option<usize> {
         let index = number.checked_sub(1)?;
-        let table = self
-            .view
-            .number(self.descriptors + index / self.inodes_per_group * self.descriptor_size + 8, 4)?;
+        let table =
+            self.view.part(self.descriptor_start(index / self.inodes_per_group)?, 12)?.number(8, 4)?;
         Some(table * self.block + index % self.inodes_per_group * self.inode_size)
     }
 
@@ -159,12 +183,20 @@ impl<'a> Volume<'a> {
             u64::from(crc(crc(crc(seed, &(number as u32).to_le_bytes()), &inode.data[100..104]), &blank))
         });
         let (low, high) = checksum.map_or((0, 0), |checksum| (checksum & 0xffff, checksum >> 16));
-        let size_role = if map_role == Derived { Derived } else { Data };
+        let size_role = if matches!(map_role, Derived | Stored) { Derived } else { Data };
+        // A file that is in the block map counts as content, and only the room after it as a field.
+        let used = if map_role == Stored { inode.number(4, 4)?.min(60) } else { 0 };
+        let map_role = if map_role == Stored {
+            Role::derived_if(inode.bytes(BLOCK_MAP + used, 60 - used)?.iter().all(|&byte| byte == 0))
+        } else {
+            map_role
+        };
         #[rustfmt::skip]
         parts.at(start).record(prefix, &[
             ("mode", 2, Permissions), ("uid", 2, Owner), ("size", 4, size_role), ("access time", 4, Time),
             ("change time", 4, Time), ("modification time", 4, Time), ("deletion time", 4, Data), ("gid", 2, Owner),
-            ("links", 2, Data), ("block count", 4, Data), ("flags", 8, Data), ("block map", 60, map_role),
+            ("links", 2, Data), ("block count", 4, Data), ("flags", 8, Data), ("content", used, Stored),
+            ("block map", 60 - used, map_role),
             ("generation", 4, Data), ("attribute block", 4, Data), ("high size", 4, size_role), ("high counts", 8, Data), ("high owner", 4, Owner),
         ]).checksum("inode checksum", 2, low).bytes("reserved", 2, Data);
         if has_extra {
@@ -245,9 +277,6 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let view = parts.view();
     let volume = Volume::read(view)?;
     let end = volume.block * view.number(SUPERBLOCK + 4, 4)?;
-    if view.number(SUPERBLOCK + 96, 4)? & HAS_SCATTERED_DESCRIPTORS != 0 {
-        return parts.refuse("the feature meta_bg is not supported");
-    }
     volume.superblock_fields(parts, end)?;
     for number in (1..=10).filter(|&number| number != ROOT) {
         volume.inode_fields(parts, number, &format!("inode {number}"), Data)?;
@@ -276,7 +305,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         let inline = if inode.number(32, 4)? & IS_INLINE != 0 { Some(inline_data(inode)?) } else { None };
         let (mut runs, mut map_role) = (Vec::new(), if inline.is_some() { Data } else { Derived });
         match member.stat.kind {
-            FileKind::File if inline.is_some() => {}
+            FileKind::File if inline.is_some() => map_role = Stored,
             FileKind::Symlink if let Some(inline) = inline => {
                 member.target = inline.concat().get(..size)?.into()
             }

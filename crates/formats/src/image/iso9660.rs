@@ -96,7 +96,13 @@ fn rock_ridge(parts: &mut Parts<'_>, mut end: usize, member: &mut Member) -> Opt
                 parts.bytes("serial number", length - 36, Host);
             }
             b"TF" if length >= 5 => {
-                _ = parts.bytes("TF entry", 5, Data).bytes("Rock Ridge times", length - 5, Time)
+                let (stamps, is_long) = (&entry.data[5..], entry.data[4] & 0x80 != 0);
+                let date = |stamp: &[u8; 7]| seconds(stamp).map(calendar::show);
+                let dates: Option<Vec<_>> = stamps.as_chunks().0.iter().map(date).collect();
+                let shown = dates
+                    .filter(|_| !is_long)
+                    .map_or(Shown::Text, |dates| Shown::Described(dates.join(", ").into()));
+                parts.bytes("TF entry", 5, Data).add("Rock Ridge times", length - 5, Time, shown);
             }
             b"NM" => {
                 name.extend(entry.data.get(5..)?);

@@ -1,5 +1,6 @@
 //! 7z archives. Files are packed together in "folders", and the header that lists them is usually packed too.
 
+mod folder;
 mod streams;
 
 use crate::{
@@ -113,7 +114,8 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     if header.first() == Some(&ENCODED_HEADER) {
         let streams = Streams::read(&mut View::little(&header).reader(1)?)?;
         let folder = streams.folders.first()?;
-        parts.at(folder.packed.start).stored(folder.packed.len());
+        parts.at(folder.extent().start).stored(folder.extent().len());
+        parts.spend(folder.size().saturating_mul(4))?;
         header = parts.accept(folder.unpack(parts.blob, parts.unpacker))?;
     }
     let mut reader = View::little(&header).reader(0)?;
@@ -132,12 +134,12 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     parts.fact("bytes after the header", Text::new().hex_bytes(reader.rest()))?;
     let mut contents = Vec::new();
     for folder in streams.folders {
-        parts.at(folder.packed.start).bytes("packed files", folder.packed.len(), Packed);
+        parts.at(folder.extent().start).bytes("packed files", folder.extent().len(), Packed);
         let shared = Arc::new((folder, OnceLock::<Result<Blob>>::new()));
         let mut start = 0usize;
         for &(size, expected) in &shared.0.files {
             let (shared, blob, unpacker) = (shared.clone(), parts.blob.clone(), parts.unpacker.clone());
-            let range = start..start.checked_add(size).filter(|&end| end <= shared.0.size)?;
+            let range = start..start.checked_add(size).filter(|&end| end <= shared.0.size())?;
             start = range.end;
             let read = move || {
                 let content =

@@ -46,6 +46,7 @@ impl<'a> Decoder<'a> for Frame<'a> {
 
 fn open(blob: Blob, opening: &Opening<'_>) -> Result<Arc<dyn Container>> {
     let expected_size = zstd::zstd_safe::get_frame_content_size(&blob).ok().flatten().unwrap_or(0);
+    opening.unpacker.admit(expected_size)?;
     let (content, ends) = super::decode::<Frame<'_>>(&blob, opening, expected_size)?;
     let mut fields = Fields::new(&blob);
     for end in ends {

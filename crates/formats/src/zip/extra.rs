@@ -58,10 +58,10 @@ pub fn fields(prefix: &str, size: usize, entry: &Entry, fields: &mut Fields<'_>)
             (UNIX_TIMES, _) if let Some(times) = unix_times(content) => (
                 "times",
                 Role::Time,
-                Shown::Described(times.into_iter().map(calendar::show).collect::<Vec<_>>().join(", ")),
+                Shown::Described(times.into_iter().map(calendar::show).collect::<Vec<_>>().join(", ").into()),
             ),
             (OWNER, _) if let Some((user, group)) = owner(content) => {
-                ("owner", Role::Owner, Shown::Described(format!("{user}:{group}")))
+                ("owner", Role::Owner, Shown::Described(format!("{user}:{group}").into()))
             }
             (NTFS_TIMES, 32) => ("NTFS times", Role::Time, Shown::Bytes),
             (OLD_UNIX, 8 | 12) => {

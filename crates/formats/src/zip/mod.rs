@@ -185,6 +185,7 @@ impl Zip {
             95 => Box::new(liblzma::bufread::XzDecoder::new(&mut stored)),
             method => bail!("compression method {method} is not supported"),
         };
+        self.unpacker.admit(entry.size)?;
         let content = self.unpacker.unpack(decoder.take(entry.size.saturating_add(1)), entry.size)?;
         if content.len() as u64 == entry.size && !stored.is_empty() {
             bail!("{} bytes follow the compressed data", stored.len());

@@ -2,7 +2,7 @@
 
 use super::dex::Names;
 use crate::{
-    content::instruction_names,
+    content::{LISTING_LIMIT, instruction_names},
     view::{View, hex_rows},
 };
 use base::Text;
@@ -96,7 +96,7 @@ pub fn list(code: View<'_>, names: &Names, text: &mut Text) -> Option<()> {
             continue;
         }
         let opcode = first & 0xff;
-        let instruction = code.part(start, 2 * length(opcode))?;
+        let instruction = code.part(start, 2 * length(opcode)).filter(|_| text.len() < LISTING_LIMIT)?;
         text.spaces(2).str(&NAMES[opcode]).byte(b' ').hex_byte((first >> 8) as u8);
         let (table, index_size) = match opcode {
             0x1a => (&names.strings, 2),

@@ -1,14 +1,14 @@
 //! Dalvik executables, class by class, with every index spelled out.
 
-use super::dalvik;
+use super::method;
 use crate::{
     Format, Order,
     Role::{self, *},
     digest,
     parts::Parts,
-    view::{View, clipped, one_line},
+    view::{View, clipped, in_line},
 };
-use base::{Reader, Text};
+use base::Text;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -52,16 +52,18 @@ fn string_at<'a>(view: View<'a>, row: View<'_>) -> Option<&'a [u8]> {
 
 impl Names {
     fn read(parts: &mut Parts<'_>) -> Option<Self> {
-        let (view, mut names, mut strings) = (parts.view(), Self::default(), String::new());
+        let (view, mut names, mut strings) = (parts.view(), Self::default(), Text::new());
         for row in rows(view, STRINGS)? {
             let string = string_at(view, row)?;
             parts.spend(4 * string.len())?;
             names.strings.push(clipped(string));
-            strings += &(one_line(string) + "\n");
+            in_line(&mut strings, string).newline();
         }
-        parts.fact("strings", strings)?;
+        parts.listing("strings", strings)?;
         names.types = rows(view, TYPES)?
-            .map(|row| names.strings.get(row.number(0, 4)?).cloned())
+            .map(|row| {
+                names.strings.get(row.number(0, 4)?).filter(|name| parts.spend(name.len()).is_some()).cloned()
+            })
             .collect::<Option<_>>()?;
         let prototype = |row: View<'_>| {
             let text = format!(
@@ -72,9 +74,10 @@ impl Names {
             Some(clipped(text.as_bytes()))
         };
         names.prototypes = rows(view, PROTOTYPES)?.map(prototype).collect::<Option<_>>()?;
-        let member = |row: View<'_>, kinds: &[String]| {
+        let mut member = |row: View<'_>, kinds: &[String]| {
             let (class, name) = (names.types.get(row.number(0, 2)?)?, names.strings.get(row.number(4, 4)?)?);
             Some(format!("{class}->{name}:{}", kinds.get(row.number(2, 2)?)?))
+                .filter(|name| parts.spend(name.len()).is_some())
         };
         let fields = rows(view, FIELDS)?.map(|row| member(row, &names.types)).collect::<Option<_>>()?;
         let methods =
@@ -92,40 +95,6 @@ impl Names {
             }
         }
         Some(list)
-    }
-
-    fn value(&self, reader: &mut Reader<'_>, depth: usize, text: &mut Text) -> Option<()> {
-        let tag = reader.u8().filter(|_| depth < 32)?;
-        let (kind, argument) = (tag & 31, usize::from(tag >> 5));
-        match kind {
-            0x1c | 0x1d => {
-                if kind == 0x1d {
-                    text.str(self.types.get(reader.uleb()? as usize)?);
-                }
-                for _ in 0..reader.uleb()? {
-                    if kind == 0x1d {
-                        text.str(self.strings.get(reader.uleb()? as usize)?);
-                    }
-                    self.value(reader, depth + 1, text.byte(b' '))?;
-                }
-            }
-            0x1e | 0x1f => _ = text.str(if kind == 0x1e { "null" } else { ["false", "true"][argument & 1] }),
-            _ => {
-                let number = reader.uint(argument + 1)?;
-                let table = [
-                    (0x17, &self.strings),
-                    (0x18, &self.types),
-                    (0x19, &self.fields),
-                    (0x1a, &self.methods),
-                    (0x1b, &self.fields),
-                ];
-                match table.iter().find(|(own, _)| *own == kind) {
-                    Some((_, names)) => text.str(names.get(number as usize)?),
-                    None => text.hex_alternate(number),
-                };
-            }
-        }
-        Some(())
     }
 
     fn class(&self, view: View<'_>, row: View<'_>, room: &AtomicUsize) -> Option<(String, Text)> {
@@ -146,6 +115,9 @@ impl Names {
                 self.value(&mut values, 0, text.str("static value ")).map(|()| _ = text.newline())
             })?;
         }
+        if let start @ 1.. = row.number(20, 4)? {
+            self.annotations(view, start, &mut text)?;
+        }
         spend(text.len())?;
         if let start @ 1.. = row.number(24, 4)? {
             let mut data = view.reader(start)?;
@@ -160,9 +132,7 @@ impl Names {
                     if list >= 2
                         && let code @ 1.. = data.uleb()? as usize
                     {
-                        let header = view.part(code, 16)?;
-                        text.str("  registers ").dec(header.number(0, 2)? as u64).newline();
-                        dalvik::list(view.part(code + 16, 2 * header.number(12, 4)?)?, self, &mut text)?;
+                        method::list(view, code, self, &mut text)?;
                     }
                     spend(text.len() - before)?;
                 }

@@ -1,13 +1,18 @@
 //! Android's compiled files. Binary XML and resource tables are made of the same chunks.
 
+mod annotations;
 mod dalvik;
 pub mod dex;
+mod method;
 pub mod resources;
 pub mod xml;
 
-use crate::view::{View, clipped, utf16};
+use crate::view::{View, in_line, one_line, utf16};
+use base::Text;
 
 const STRING_POOL: usize = 1;
+/// The bytes that are shown of a string, which any number of values can refer to.
+const LONGEST_STRING: u64 = 2048;
 
 struct Chunk<'a> {
     kind: usize,
@@ -37,13 +42,21 @@ impl<'a> Chunk<'a> {
 
     /// A string of this string pool.
     fn string(&self, index: usize) -> Option<String> {
+        let mut text = Text::new();
+        self.write_string(index, &mut text).map(|()| one_line(text.as_bytes()))
+    }
+
+    fn write_string(&self, index: usize, text: &mut Text) -> Option<()> {
         let view = self.view;
         view.number(8, 4).filter(|&count| index < count)?;
         let mut reader = view.reader(view.number(20, 4)? + view.number(self.header_size + 4 * index, 4)?)?;
         let unit = if view.number(16, 4)? & 0x100 != 0 { 1 } else { 2 };
         // A length takes two units if the top bit of the first is set.
         let mut length = || {
-            let (first, top) = (reader.uint(unit)?, 0x80 << (8 * unit - 8));
+            let (first, top) = (
+                if unit == 1 { reader.u8()?.into() } else { u64::from(reader.u16()?) },
+                0x80 << (8 * unit - 8),
+            );
             if first & top == 0 {
                 Some(first)
             } else {
@@ -51,27 +64,41 @@ impl<'a> Chunk<'a> {
             }
         };
         let size = if unit == 1 { length().and_then(|_| length())? } else { 2 * length()? };
-        let stored = reader.bytes(size.min(1024))?;
-        Some(if unit == 1 { clipped(stored) } else { clipped(utf16(View::little(stored)).as_bytes()) })
+        let stored = reader.bytes(size.min(LONGEST_STRING))?;
+        match unit {
+            1 => in_line(text, stored),
+            _ => in_line(text, utf16(View::little(stored)).as_bytes()),
+        };
+        text.str(if size > LONGEST_STRING { "…" } else { "" });
+        Some(())
     }
 
     /// A typed value, whose strings are in this pool.
-    fn value(&self, kind: usize, data: usize) -> String {
+    fn write_value(&self, kind: usize, data: u32, text: &mut Text) {
         match kind {
-            1 => format!("@{data:#010x}"),
-            2 => format!("?{data:#010x}"),
-            3 => self.string(data).unwrap_or_default(),
-            4 => format!("{:?}", f32::from_bits(data as u32)),
-            0x10 => (data as i32).to_string(),
-            0x11 => format!("{data:#x}"),
-            0x12 => (data != 0).to_string(),
-            0x1c..=0x1f => format!("#{data:08x}"),
-            _ => format!("(type {kind:#x}) {data:#x}"),
+            1 | 2 => _ = text.str(if kind == 1 { "@0x" } else { "?0x" }).hex_zero(data, 8),
+            3 => _ = self.write_string(data as usize, text),
+            4 => write!(text, "{:?}", f32::from_bits(data)),
+            5 => {
+                let value =
+                    f64::from(data as i32 >> 8) / [1.0, 128.0, 32768.0, 8_388_608.0][data as usize >> 4 & 3];
+                write!(
+                    text,
+                    "{value}{}",
+                    ["px", "dp", "sp", "pt", "in", "mm"].get(data as usize & 15).unwrap_or(&"")
+                );
+            }
+            0x10 => _ = text.signed(data as i32),
+            0x11 => _ = text.str("0x").hex(data),
+            0x12 => _ = text.str(if data != 0 { "true" } else { "false" }),
+            0x1c..=0x1f => _ = text.byte(b'#').hex_zero(data, 8),
+            _ => write!(text, "(type {kind:#x}) {data:#x}"),
         }
     }
 
     /// The typed value that is stored at `start`.
-    fn value_at(&self, view: View<'_>, start: usize) -> Option<String> {
-        Some(self.value(view.number(start + 3, 1)?, view.number(start + 4, 4)?))
+    fn write_value_at(&self, view: View<'_>, start: usize, text: &mut Text) -> Option<()> {
+        self.write_value(view.number(start + 3, 1)?, view.number(start + 4, 4)? as u32, text);
+        Some(())
     }
 }

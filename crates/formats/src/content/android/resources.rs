@@ -3,6 +3,7 @@
 use super::{Chunk, STRING_POOL};
 use crate::{
     Format, Order,
+    content::LISTING_LIMIT,
     parts::Parts,
     view::{one_line, utf16},
 };
@@ -73,17 +74,22 @@ fn entries(parts: &mut Parts<'_>, table: &Chunk<'_>, keys: &Chunk<'_>, values: &
         let (start, before) = (view.number(16, 4)? + offset, text.len());
         let (size, flags, word) =
             (view.number(start, 2)?, view.number(start + 2, 2)?, view.number(start + 4, 4)?);
-        let key = keys.string(if flags & IS_COMPACT != 0 { size } else { word }).unwrap_or_default();
+        keys.write_string(
+            if flags & IS_COMPACT != 0 { size } else { word },
+            text.str("0x").hex_zero(id as u64, 4).byte(b' '),
+        );
         if flags & IS_COMPACT != 0 {
-            writeln!(text, "{id:#06x} {key} = {}", values.value(flags >> 8, word));
+            values.write_value(flags >> 8, word as u32, text.str(" = "));
         } else if flags & IS_COMPLEX != 0 {
-            writeln!(text, "{id:#06x} {key}, parent {:#x}", view.number(start + 8, 4)?);
+            text.str(", parent 0x").hex(view.number(start + 8, 4)? as u64);
             for item in (start + size..).step_by(12).take(view.number(start + 12, 4)?) {
-                writeln!(text, "  {:#010x} = {}", view.number(item, 4)?, values.value_at(view, item + 4)?);
+                text.str("\n  0x").hex_zero(view.number(item, 4)? as u64, 8).str(" = ");
+                values.write_value_at(view, item + 4, &mut text).filter(|()| text.len() < LISTING_LIMIT)?;
             }
         } else {
-            writeln!(text, "{id:#06x} {key} = {}", values.value_at(view, start + size)?);
+            values.write_value_at(view, start + size, text.str(" = "))?;
         }
+        text.newline();
         parts.spend(text.len() - before)?;
     }
     Some(text)

@@ -1,7 +1,7 @@
 //! Binary XML, such as `AndroidManifest.xml` in a package.
 
 use super::Chunk;
-use crate::{Format, Order, parts::Parts};
+use crate::{Format, Order, content::LISTING_LIMIT, parts::Parts};
 use base::Text;
 
 pub const FORMAT: Format = Format {
@@ -16,6 +16,7 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let mut chunks = Chunk::at(parts.view(), 0)?.children();
     let (pool, mut text, mut indent) = (chunks.next()?, Text::new(), 0usize);
     for chunk in chunks {
+        (text.len() < LISTING_LIMIT).then_some(())?;
         let (view, body) = (chunk.view, chunk.header_size);
         let string = |start: usize| Some(pool.string(view.number(start, 4)?).unwrap_or_default());
         let margin = |indent: usize| " ".repeat(indent.min(DEEPEST_INDENT));
@@ -26,13 +27,10 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
                 indent += 2;
                 for index in 0..view.number(body + 12, 2)? {
                     let start = body + view.number(body + 8, 2)? + index * view.number(body + 10, 2)?.max(20);
-                    write!(
-                        text,
-                        "\n{}  {}=\"{}\"",
-                        margin(indent),
-                        string(start + 4)?,
-                        pool.value_at(view, start + 12)?
-                    );
+                    write!(text, "\n{}  {}=\"", margin(indent), string(start + 4)?);
+                    pool.write_value_at(view, start + 12, &mut text)
+                        .filter(|()| text.len() < LISTING_LIMIT)?;
+                    text.byte(b'"');
                 }
                 text.str(">\n");
             }

@@ -1,10 +1,12 @@
 //! Java class files, with every reference to the constant pool spelled out.
 
+mod annotations;
 mod bytecode;
 
 use crate::{
     Format, Order,
     Role::*,
+    content::LISTING_LIMIT,
     parts::Parts,
     view::{View, clipped, hex_rows, one_line},
 };
@@ -20,8 +22,6 @@ pub const FORMAT: Format = Format {
 const UTF8: u8 = 1;
 /// The longest method that the specification allows.
 const CODE_LIMIT: u32 = 65535;
-/// Of one member's listing, in which a reference of two bytes can stand for a long name.
-const LISTING_LIMIT: usize = 64 << 20;
 
 /// Each constant's tag and bytes, from index 1.
 struct Pool<'a>(Vec<(u8, &'a [u8])>);
@@ -94,7 +94,7 @@ impl<'a> Pool<'a> {
                 "LineNumberTable" => "nn",
                 "InnerClasses" => "cccn",
                 "LocalVariableTable" | "LocalVariableTypeTable" => "nnccn",
-                _ => "",
+                _ => self.nested_attribute(&name, &mut body, text).map(|()| "")?,
             };
             if !columns.is_empty() {
                 self.table(columns, body.u16()?, &mut body, text)?;
@@ -106,6 +106,7 @@ impl<'a> Pool<'a> {
 
     fn table(&self, columns: &str, rows: u16, reader: &mut Reader<'_>, text: &mut Text) -> Option<()> {
         for _ in 0..rows {
+            (text.len() < LISTING_LIMIT).then_some(())?;
             for column in columns.bytes() {
                 text.spaces(2).str(if column == b'c' {
                     self.next(reader)?

@@ -1,11 +1,8 @@
-//! WebAssembly modules: their sections, imports, exports, and the bytes of each function.
+//! WebAssembly modules: their sections, imports, exports, and each function.
 
-use crate::{
-    Format, Order,
-    Role::*,
-    parts::Parts,
-    view::{clipped, hex_rows, one_line},
-};
+mod code;
+
+use crate::{Disassembler, Field, Format, Order, Role::*, Shown, parts::Parts, view::clipped};
 use base::{Reader, Text};
 use std::collections::HashMap;
 
@@ -30,37 +27,12 @@ struct Functions {
 }
 
 impl Functions {
-    fn imports(&mut self, mut section: Reader<'_>) -> Option<Text> {
-        let mut text = Text::new();
-        for _ in 0..section.uleb()? {
-            write!(
-                text,
-                "{}.{}:",
-                one_line(sized(&mut section)?.rest()),
-                one_line(sized(&mut section)?.rest())
-            );
-            let (kind, description) = (section.u8()?, section.rest());
-            self.imported += u64::from(kind == 0);
-            if matches!(kind, 1 | 3 | 4) {
-                section.u8()?;
-            }
-            let flags = section.uleb()?;
-            (0..if matches!(kind, 1 | 2) { 1 + (flags & 1) } else { 0 })
-                .try_for_each(|_| section.uleb().map(drop))?;
-            writeln!(
-                text,
-                " kind {kind}, {}",
-                Text::new().hex_bytes(&description[..description.len() - section.rest().len()])
-            );
-        }
-        Some(text)
-    }
-
     fn exports(&mut self, mut section: Reader<'_>) -> Option<Text> {
         let mut text = Text::new();
         for _ in 0..section.uleb()? {
             let (name, kind, index) = (clipped(sized(&mut section)?.rest()), section.u8()?, section.uleb()?);
-            writeln!(text, "{name}: kind {kind}, index {index}");
+            let kind_name = ["function", "table", "memory", "global", "tag"].get(usize::from(kind))?;
+            writeln!(text, "{name}: {kind_name} {index}");
             self.names.extend((kind == 0).then_some((index, name)));
         }
         Some(text)
@@ -96,8 +68,14 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         }
         parts.at(section.position());
         match (id, &*name) {
-            (2, _) if let Some(text) = functions.imports(section) => parts.fact("imports", text)?,
-            (7, _) if let Some(text) = functions.exports(section) => parts.fact("exports", text)?,
+            (2, _) if let Some((text, count)) = code::imports(section.rest()) => {
+                functions.imported = count;
+                parts.listing("imports", text)?
+            }
+            (1.., _) if let Some(text) = code::declarations(&name, section.rest()) => {
+                parts.listing(format!("{name} section"), text)?
+            }
+            (7, _) if let Some(text) = functions.exports(section) => parts.listing("exports", text)?,
             (10, _) => code = Some(section),
             (0, "producers") => _ = parts.text("producers", section.rest().len(), Toolchain),
             _ => parts.part(format!("{name} section"), section.rest().len())?,
@@ -106,13 +84,21 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     }
     parts.fact("sections", order.concat())?;
     if let Some(mut code) = code {
-        for index in (functions.imported..).take(code.uleb()? as usize) {
-            let mut text = Text::new();
-            hex_rows(sized(&mut code)?.rest(), 0, &mut text);
-            parts.listing(
-                format!("function {}", functions.names.remove(&index).unwrap_or_else(|| index.to_string())),
-                text,
-            )?;
+        let (start, count) = (code.position(), code.uleb()?);
+        parts.at(start).bytes("function count", code.position() - start, Derived);
+        for index in (functions.imported..).take(count as usize) {
+            parts.at(code.position());
+            let body = sized(&mut code)?;
+            let name = functions.names.remove(&index).unwrap_or_else(|| index.to_string());
+            parts.spend(2 * size_of::<Field<'_>>())?;
+            let header = body.position() - parts.position();
+            parts.bytes("function size", header, Derived);
+            parts.add(
+                format!("function {name}"),
+                body.rest().len(),
+                Data,
+                Shown::Code(Disassembler(code::function)),
+            );
         }
     }
     parts.rest_is_encoded()

@@ -1,12 +1,15 @@
 //! Python's compiled modules: a header, and a code object in `marshal` form.
 
+mod operations;
+
 use crate::{
     Format, Order,
     Role::*,
     parts::Parts,
-    view::{View, clipped, one_line},
+    view::{View, clipped, in_line},
 };
 use base::{Reader, Text};
+use operations::Operations;
 use std::rc::Rc;
 
 pub const FORMAT: Format = Format {
@@ -70,6 +73,7 @@ struct Unmarshaller<'p, 'a> {
     parts: &'p mut Parts<'a>,
     reader: Reader<'a>,
     magic: usize,
+    operations: Operations,
     remembered: Vec<Value<'a>>,
     has_file_name: bool,
 }
@@ -176,24 +180,15 @@ impl<'a> Unmarshaller<'_, 'a> {
             let before = text.len();
             match (field, self.value(depth)?) {
                 ("name" | "qualname", Value::String(name)) => title = clipped(name),
-                ("code", Value::String(code)) if (PYTHON_3_6..PYTHON_2).contains(&self.magic) => {
-                    // Words of zeros are the interpreter's caches.
-                    for &[operation, argument] in code.as_chunks().0.iter().filter(|&&word| word != [0; 2]) {
-                        text.str("co_code: operation ")
-                            .dec(operation)
-                            .str(", argument ")
-                            .dec(argument)
-                            .newline();
-                    }
-                }
+                ("code", Value::String(code)) => self.operations.list(code, &mut text),
                 (_, Value::String(bytes)) => bytes
                     .chunks(32)
-                    .for_each(|row| writeln!(text, "co_{field}: {}", Text::new().hex_bytes(row))),
+                    .for_each(|row| _ = text.str("co_").str(field).str(": ").hex_bytes(row).newline()),
                 (_, Value::Sequence(items)) => {
                     for item in items.iter() {
                         let start = text.str("co_").str(field).str(": ").len();
                         match item {
-                            Value::String(string) => write!(text, "'{}'", one_line(string)),
+                            Value::String(string) => _ = in_line(text.byte(b'\''), string).byte(b'\''),
                             item => item.write(&mut text, &mut 1000),
                         }
                         self.parts.spend(text.newline().len() - start + 16)?;
@@ -221,6 +216,8 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         parts.time("source time", 4).number("source size", size.min(12) - 8, Data);
     }
     let (reader, magic) = (view.reader(size)?, view.number(0, 2)?);
-    Unmarshaller { parts, reader, magic, remembered: Vec::new(), has_file_name: false }.value(0)?;
+    let operations = Operations::new(magic, (PYTHON_3_6..PYTHON_2).contains(&magic));
+    Unmarshaller { parts, reader, magic, operations, remembered: Vec::new(), has_file_name: false }
+        .value(0)?;
     parts.rest_is_encoded()
 }
