@@ -77,20 +77,37 @@ fn check_gaps(map: &Map, spans: &[Both<Range<u64>>], checked: &mut Checked) {
             continue;
         }
         let shift = gaps[1].end.wrapping_sub(gaps[0].end);
+        let follows_string = image.string_at(before[0].start).is_some_and(|text| text.len() > 3);
         let section_align = areas[0].header.align.max(16);
         // Read-only inputs that merging has emptied still align what follows them.
         let align = if next.is_some() && shift != 0 && areas[0].has(elf::SHF_WRITE) {
             section_align.min(1 << shift.trailing_zeros())
+        } else if next.is_some() && !areas[0].is_code() && !follows_string {
+            section_align.min(1 << gaps[usize::from(lengths[1] > lengths[0])].end.trailing_zeros().min(32))
         } else {
             section_align
         };
+        // No alignment moves a thing between two others that keep their distance. Merged strings may come from anywhere.
+        let is_displaced = next.zip(spans.get(index + 2)).is_some_and(|(next, after)| {
+            let shift_of = |span: &Both<Range<u64>>| span[1].start.wrapping_sub(span[0].start);
+            let follows =
+                after[0].start < areas[0].range.end && image.is_padding(next[0].end..after[0].start);
+            !areas[0].is_code()
+                && follows
+                && !follows_string
+                && !image.begins_string(next[0].start)
+                && shift_of(after) == before[1].end.wrapping_sub(before[0].end)
+                && shift_of(next) != shift_of(after)
+                && next[1].end <= after[1].start
+                && next[0].end - next[0].start == next[1].end - next[1].start
+        });
         let may_hide_veneers = areas[0].is_code() && !matches!(image.machine, elf::EM_X86_64 | elf::EM_386);
         let may_be_other_copy =
             image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);
         let is_refilled = lengths[0] == lengths[1]
             && !may_be_other_copy
             && image.bytes_of(&gaps[0]) != map.images[1].bytes_of(&gaps[1]);
-        if (is_refilled || lengths[0].abs_diff(lengths[1]) >= align && !may_hide_veneers)
+        if (is_refilled || is_displaced || lengths[0].abs_diff(lengths[1]) >= align && !may_hide_veneers)
             && (0..2).all(is_empty_gap)
         {
             let follows_piece = image.piece_at(before[0].start).is_some();

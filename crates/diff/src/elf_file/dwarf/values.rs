@@ -146,7 +146,9 @@ impl<'a> Walker<'_, 'a> {
         // The linker writes a small number for code that it has discarded, and may keep the offset into it.
         let discarded_for = |live: usize| {
             let (image, dead) = (&map.images[live], addresses[1 - live]);
-            let is_tombstone = dead <= 1 || dead >= image.encoding.word_mask() - 1;
+            // In a list, where 0 would end it, the number is 1.
+            let small = u64::from(self.field.is_none_or(|(_, name)| name != DW_AT_low_pc));
+            let is_tombstone = dead <= small || dead >= image.encoding.word_mask() - 1;
             [0, 1].into_iter().find_map(|back| {
                 let piece = &image.pieces[image.piece_at(addresses[live].wrapping_sub(back))?];
                 let is_shared = piece.is_weak
@@ -154,7 +156,7 @@ impl<'a> Walker<'_, 'a> {
                     || image.name_of(piece).is_some_and(|name| name.starts_with(b"_Z"));
                 let blame = self.judged.blame_at(live, piece.range.start).filter(|&kind| is_weak(kind));
                 ((is_shared || blame.is_some())
-                    && (is_tombstone || dead.wrapping_sub(addresses[live] - piece.range.start) <= 1))
+                    && (is_tombstone || dead.wrapping_sub(addresses[live] - piece.range.start) <= small))
                     .then_some((live, blame))
             })
         };

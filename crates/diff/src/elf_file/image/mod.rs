@@ -351,6 +351,14 @@ impl Image {
             .then_some(text)
     }
 
+    /// Whether something leads to the piece at `address`, or to that very address among loose bytes.
+    pub fn is_referred_to(&self, address: u64) -> bool {
+        self.piece_at(address).map_or_else(
+            || self.cuts.binary_search(&address).is_ok(),
+            |piece| self.pieces[piece].is_referred_to,
+        )
+    }
+
     pub fn begins_string(&self, address: u64) -> bool {
         self.bytes_from(address.wrapping_sub(1)).first() == Some(&0)
             && self.string_at(address).is_some_and(|text| text.len() > 3)

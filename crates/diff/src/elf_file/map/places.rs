@@ -81,7 +81,15 @@ impl Map {
                 self.images[1 - side].piece_at(there).is_none()
                     && self.images[1 - side].cuts.binary_search(&there).is_err()
             };
-            begins_string[side] && self.translate(side, addresses[side]).is_some_and(is_unused)
+            // Other bytes count only if they have slipped a little, as when a number and a zero change places.
+            let has_slipped = |there: u64| {
+                there.abs_diff(addresses[1 - side]) <= STORED_BIAS_REACH
+                    && self.run_at(side, addresses[side]).is_some_and(|(start, run)| {
+                        start == addresses[side] && !self.images[side].is_padding(start..run.end)
+                    })
+            };
+            self.translate(side, addresses[side])
+                .is_some_and(|there| (begins_string[side] || has_slipped(there)) && is_unused(there))
         };
         if !image.is_relocatable && (0..2).any(is_only_pointer) {
             return false;

@@ -122,9 +122,28 @@ impl Map {
             || a.kind != Kind::Symbolic
                 && !is_exact()
                 && !is_stray_site()
+                && (is_computed() || !self.lead_to_other_variables(indexes))
                 && self.corresponds_within([a.target, b.target], reach(), |stretches| {
                     self.is_meant_for(indexes, stretches)
                 })
+    }
+
+    /// Whether two stored pointers each lead to the start of a variable, and cannot be meant for the end of what is before it.
+    fn lead_to_other_variables(&self, indexes: Both<usize>) -> bool {
+        let targets = self.references(indexes).map(|reference| reference.target);
+        let counterpart = |side: usize| {
+            let image = &self.images[side];
+            image.area(targets[side]).filter(|area| {
+                area.role == Role::Data && area.range.start != targets[side] && !image.is_relocatable
+            })?;
+            let (own, other) = self.span_at(side, targets[side])?;
+            let is_variable = image.piece_at(own.start).is_some() || !image.is_padding(own.clone());
+            (own.start == targets[side] && is_variable).then_some(other.start)
+        };
+        let [Some(first), Some(second)] = [0, 1].map(counterpart) else { return false };
+        let has_lost_its_user =
+            !self.images[1].is_referred_to(first) || !self.images[0].is_referred_to(second);
+        first != targets[1] && (has_lost_its_user || !self.corresponds_within(targets, 0, |_| false))
     }
 
     /// Whether both lead to the start of the GOT, which code counts from whatever its first slot holds.
@@ -142,10 +161,8 @@ impl Map {
             (own.start.saturating_sub(NEAR)..=own.end.saturating_add(NEAR)).contains(&a.target)
         };
         let is_used = |own: &Range<u64>| {
-            image.piece_at(own.start).map_or_else(
-                || image.cuts.binary_search(&own.start).is_ok() && image.symbol_near(own.start).is_none(),
-                |piece| image.pieces[piece].is_referred_to,
-            )
+            image.is_referred_to(own.start)
+                && image.symbol_near(own.start).is_none_or(|symbol| symbol.size > 0)
         };
         let is_witness = |other: &Reference| {
             let has_shift = |from: u64, shift: u64, slack: u64| {

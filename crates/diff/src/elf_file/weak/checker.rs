@@ -3,7 +3,7 @@
 use super::{Copy, Inputs};
 use crate::elf_file::{
     blame::Judged,
-    image::{Area, Image, Role},
+    image::{Area, Image, Role, key},
 };
 use arch::{
     references::{Kind, Reference},
@@ -11,6 +11,7 @@ use arch::{
 };
 use elf::{Elf, Relocation, SymbolTable, *};
 use foldhash::HashMap;
+use formats::Blob;
 use std::ops::Range;
 
 /// How deep local functions and data are followed from a weak function.
@@ -27,9 +28,18 @@ pub(super) struct Linked<'a> {
     pub inputs: &'a Inputs<'a>,
 }
 
+/// What an object says of one side's version of a change.
+pub(super) struct Vouched {
+    pub object: Blob,
+    /// The changes that were found in it.
+    pub changes: Vec<usize>,
+    /// Where the references to names that the linked file lacks lead, by a key of the name and addend.
+    pub hidden: HashMap<u64, u64>,
+}
+
 impl Linked<'_> {
-    /// If the change with this index is `copy`, the changes that its object accounts for.
-    pub fn vouched_by(self, copy: &Copy, index: usize) -> Option<Vec<usize>> {
+    /// `None` unless the change with this index is `copy`.
+    pub fn vouched_by(self, copy: &Copy, index: usize) -> Option<Vouched> {
         let elf = Elf::parse(&copy.object).ok()?;
         let mut checker = Checker::new(self, &elf, vec![index])?;
         checker.check(
@@ -38,7 +48,7 @@ impl Linked<'_> {
             self.judged.changes[index].ranges[self.side].clone(),
             0,
         )?;
-        Some(checker.vouched)
+        Some(Vouched { object: copy.object.clone(), changes: checker.vouched, hidden: checker.hidden })
     }
 
     /// Whether what is at `target` begins as `copy` does.
@@ -55,11 +65,18 @@ struct Checker<'a> {
     symbols: SymbolTable<'a>,
     /// The changes that were found in the object.
     vouched: Vec<usize>,
+    hidden: HashMap<u64, u64>,
 }
 
 impl<'a> Checker<'a> {
     fn new(linked: Linked<'a>, elf: &'a Elf<'a>, vouched: Vec<usize>) -> Option<Self> {
-        Some(Self { linked, elf, symbols: elf.symbols(SHT_SYMTAB).ok()?, vouched })
+        Some(Self {
+            linked,
+            elf,
+            symbols: elf.symbols(SHT_SYMTAB).ok()?,
+            vouched,
+            hidden: HashMap::default(),
+        })
     }
 
     fn image(&self) -> &Image {
@@ -174,7 +191,8 @@ impl<'a> Checker<'a> {
             (EM_AARCH64, _) if reference.kind != Kind::Branch => word == reference.shape,
             _ => keeps_instruction(machine, relocation.kind, word, linked),
         };
-        if !is_kept || !self.check_target(relocation, reference, original, depth) {
+        if !is_kept || !here.iter().all(|reference| self.check_target(relocation, reference, original, depth))
+        {
             return None;
         }
         Some((if is_pair { 8 } else { made }, made))
@@ -191,23 +209,31 @@ impl<'a> Checker<'a> {
         let image = &judged.map.images[self.linked.side];
         let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
         let name = self.symbols.name(&symbol);
-        if reference.kind == Kind::Symbolic || image.import_at(at).is_some() {
+        if reference.kind == Kind::Symbolic {
             return image.import_at(at).is_none_or(|import| import == name);
         }
         let Some(target) = image.place_of(reference) else { return true };
+        let is_indirect = image.behind_indirection(target).is_some();
         let target = match image.behind_indirection(target) {
             Some(Ok(import)) => return import == name,
             Some(Err(place)) => place,
             None => target,
         };
-        // x86 counts from the end of the instruction, and without an addend the field held one.
-        let slack = match (relocation.addend, image.machine) {
-            (None, _) if reference.kind == Kind::Branch => 1,
-            (None, _) => u64::MAX,
-            (_, EM_X86_64) => 8,
-            _ => 0,
+        let stored = original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64;
+        let operation = arch::data_field(image.machine, relocation.kind).map(|field| field.operation);
+        // x86 counts from the end of the instruction. Without an addend, the field held one.
+        let (addend, slack) = match (relocation.addend, image.machine) {
+            (Some(addend), EM_X86_64) if image.area(at).is_some_and(Area::is_code) => (addend as u64, 8),
+            (Some(addend), _) => (addend as u64, 0),
+            (None, _) if is_indirect => (0, 1),
+            (None, _) if operation == Some(arch::Operation::PcRelative) => {
+                // The linked word is the symbol's address plus the addend, less the word's own address.
+                let symbol = image.word_at(at).unwrap_or(0).wrapping_sub(stored).wrapping_add(at);
+                (target.wrapping_sub(symbol) as i32 as u64, 0)
+            }
+            (None, machine) if machine == EM_386 || operation.is_some() => (stored, 0),
+            (None, _) => (0, u64::MAX),
         };
-        let addend = relocation.addend.unwrap_or(0) as u64;
         if symbol.binding() != STB_LOCAL {
             let is_exact = |address: u64| {
                 if reference.kind == Kind::Branch {
@@ -216,6 +242,15 @@ impl<'a> Checker<'a> {
                     target.wrapping_sub(address.wrapping_add(addend)) <= slack
                 }
             };
+            let is_hidden = !self.linked.addresses.contains_key(name)
+                && (relocation.addend.is_some() || reference.kind == Kind::Branch);
+            if is_hidden
+                && *self.hidden.entry(key((name, relocation.addend, relocation.kind))).or_insert(target)
+                    != target
+                && reference.kind == Kind::Branch
+            {
+                return false;
+            }
             return self.linked.addresses.get(name).map_or_else(
                 || {
                     // Without its name, the target must at least be nameless, and a function if it is called.
@@ -243,10 +278,7 @@ impl<'a> Checker<'a> {
             );
         }
         let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else { return true };
-        let (target, stored) = (
-            image.without_mode(target),
-            original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64,
-        );
+        let target = image.without_mode(target);
         let is_relative = image.area(at).is_some_and(|area| area.is_code())
             && relocated::counts_from_end(image.machine, relocation.kind);
         let into_symbol = match (relocation.addend, image.machine, relocation.kind) {
@@ -273,21 +305,21 @@ impl<'a> Checker<'a> {
         else {
             return true;
         };
-        match judged.change_at(self.linked.side, target) {
-            Some(change) if self.vouched.contains(&change) || depth >= DEPTH_LIMIT => true,
-            Some(change) => {
-                let linked = judged.changes[change].ranges[self.linked.side].clone();
-                self.vouched.push(change);
-                if self
-                    .check(section, offset.wrapping_sub(target - linked.start)..size, linked, depth + 1)
-                    .is_none()
-                {
-                    self.vouched.truncate(before);
-                }
-                true
+        if let Some(change) = judged
+            .change_at(self.linked.side, target)
+            .filter(|change| !self.vouched.contains(change) && depth < DEPTH_LIMIT)
+        {
+            let linked = judged.changes[change].ranges[self.linked.side].clone();
+            self.vouched.push(change);
+            if self
+                .check(section, offset.wrapping_sub(target - linked.start)..size, linked, depth + 1)
+                .is_some()
+            {
+                return true;
             }
-            None => depth > 0 || self.check_sample(section, offset, target),
+            self.vouched.truncate(before);
         }
+        depth > 0 || self.check_sample(section, offset, target)
     }
 
     /// Whether what is at `target` begins as `section` does at `offset`.

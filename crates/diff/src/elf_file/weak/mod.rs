@@ -4,7 +4,7 @@ mod checker;
 
 use super::{blame::Judged, lockstep::whole};
 use crate::Both;
-use checker::Linked;
+use checker::{Linked, Vouched};
 use elf::*;
 use foldhash::{HashMap, HashSet};
 use formats::Blob;
@@ -135,7 +135,7 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
                 .filter(|copy| copied.iter().all(|bytes| memchr::memmem::find(&copy.object, bytes).is_some()))
                 .filter_map(|copy| {
                     let linked = Linked { judged, side, addresses: &addresses[side], inputs: &inputs };
-                    Some((copy.object.clone(), linked.vouched_by(copy, index)?))
+                    linked.vouched_by(copy, index)
                 })
                 .take(2)
                 .collect::<Vec<_>>()
@@ -147,13 +147,10 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
             .par_iter()
             .filter_map(|&(index, copies)| {
                 let [firsts, seconds] = [0, 1].map(|side| find(side, index, copies));
-                let mut choices = firsts
-                    .iter()
-                    .flat_map(|first| seconds.iter().map(move |second| [first.clone(), second.clone()]));
-                let is_choice = |[first, second]: &Both<(Blob, Vec<usize>)>| {
-                    first.0.as_ptr() != second.0.as_ptr() || has_only_twin_strings(judged, index)
-                };
-                Some((index, choices.find(is_choice)?))
+                let mut choices =
+                    firsts.iter().flat_map(|first| seconds.iter().map(move |second| [first, second]));
+                let choice = choices.find(|&versions| is_choice(judged, index, versions))?;
+                Some((index, choice.map(|version| (version.object.clone(), version.changes.clone()))))
             })
             .collect();
         let replaced: Vec<usize> = found.iter().map(|&(index, _)| index).collect();
@@ -173,6 +170,19 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
         proofs.copies.extend(copies.keys().chain(&replaced).filter(|index| proofs.proven.contains(index)));
     }
     proofs
+}
+
+/// Whether the linker's choice of objects explains a change. A name leads to the same place, whichever it chooses.
+fn is_choice(judged: &Judged, index: usize, [first, second]: Both<&Vouched>) -> bool {
+    let map = &judged.map;
+    let agrees = |(name, &target): (&u64, &u64)| {
+        second.hidden.get(name).is_none_or(|&other| {
+            map.translate(0, target).is_none() && map.translate(1, other).is_none()
+                || map.corresponds([target, other])
+        })
+    };
+    (first.object.as_ptr() != second.object.as_ptr() || has_only_twin_strings(judged, index))
+        && first.hidden.iter().all(agrees)
 }
 
 /// Each object has its own copy of a string. Where one function's string now comes from another object, the map
