@@ -134,3 +134,27 @@ fn random_bytes_decode_and_skip_alike() {
         }
     }
 }
+
+/// A decoder that has seen a word before must not give it the text that it had in another place or IT block.
+#[test]
+fn arm_text_does_not_depend_on_what_was_decoded_before() {
+    let mut random = Seeded::new(1);
+    let words: Vec<_> =
+        (0..200).map(|_| random.bytes(4)).chain([vec![0x0c, 0xbf], vec![0x18, 0xbf]]).collect();
+    let code: Vec<u8> = (0..5000).flat_map(|_| words[random.below(words.len())].clone()).collect();
+    for machine in ["arm", "thumb", "mve"] {
+        let (setup, mode) = setup(machine);
+        let (mut decoder, mut offset) = (Decoder::new(&setup, &code), 0);
+        while offset + 4 <= code.len() {
+            let mut fresh = Decoder::new(&setup, &code);
+            fresh.state = decoder.state.clone();
+            let [found, expected] = [&mut decoder, &mut fresh].map(|decoder| {
+                let mut out = Instruction::default();
+                decoder.decode(offset..code.len(), offset as u64, mode, &mut out).unwrap();
+                (out.length, out.text, out.reference)
+            });
+            assert_eq!(found, expected);
+            offset += found.0;
+        }
+    }
+}
