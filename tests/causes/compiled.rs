@@ -97,6 +97,33 @@ fn no_changed_bit_passes_for_link_order() {
 }
 
 #[test]
+fn neighbouring_words_that_change_places_have_not_moved() {
+    let module = |n: u32| {
+        let text = format!(
+            "static const int sparse[] = {{0, 0, 0x5151{n}, 0, 0, 0, 0x5152{n}, 0, 0, 7, 0, 0}};
+            int pick{n}(int x) {{ return sparse[x]; }}
+            const char *end{n}(int x) {{ return x ? \":{n}\" : \"{n}\"; }}"
+        );
+        (format!("m{n}.c"), text)
+    };
+    let script = "cc -O2 -fPIC -c m?.c; cc -shared -s -o a m0.o m1.o m2.o; cc -shared -s -o b m2.o m0.o m1.o";
+    let (_folder, first, second) = built(&[0, 1, 2].map(module), script);
+    assert_eq!(diff(&[&ORDER_ONLY, &first, &second]).status, 0);
+    let original = fs::read(&second).unwrap();
+    let (_, &constants) = elf::Elf::parse(&original).unwrap().section_named(".rodata").unwrap();
+    for at in (constants.offset as usize..(constants.offset + constants.size) as usize - 7).step_by(4) {
+        let mut planted = original.clone();
+        planted[at..at + 8].rotate_left(4);
+        fs::write(&second, &planted).unwrap();
+        assert_eq!(
+            diff(&[&ORDER_ONLY, &first, &second]).status,
+            i32::from(planted != original),
+            "at {at:#x}"
+        );
+    }
+}
+
+#[test]
 fn a_weak_function_is_a_copy_only_with_both_objects() {
     let source =
         "__attribute__((weak)) int shared(int x) { return x * 3 + 1; } int NAME(int x) { return shared(x); }";

@@ -2,16 +2,22 @@
 
 use super::{
     changes::{Change, Checked},
-    image::{Role, Sort},
+    image::{Area, Image, Role, Sort},
     map::Map,
 };
 use crate::{Both, Class, Kind};
 use std::ops::Range;
 
+/// A section's own alignment may be less than that of an input which left nothing in it.
+const LEAST_ALIGNMENT: u64 = 16;
+
+/// A piece or run, and its counterpart.
+type Span = Both<Range<u64>>;
+
 pub(super) fn check(map: &Map, checked: &mut Checked) {
     let pieces =
         (0..map.images[0].pieces.len()).filter_map(|piece| Some(map.ranges([piece, map.partner(0, piece)?])));
-    let mut spans: Vec<Both<Range<u64>>> =
+    let mut spans: Vec<Span> =
         pieces.chain(map.runs[0].iter().map(|(&start, run)| [start..run.end, run.other.clone()])).collect();
     spans.sort_by_key(|span| span[0].start);
     check_fall_through(map, &spans, checked);
@@ -19,7 +25,7 @@ pub(super) fn check(map: &Map, checked: &mut Checked) {
 }
 
 /// Code that runs off the end of a stretch must reach the same code on both sides.
-fn check_fall_through(map: &Map, spans: &[Both<Range<u64>>], checked: &mut Checked) {
+fn check_fall_through(map: &Map, spans: &[Span], checked: &mut Checked) {
     for span in spans {
         // Past the no-operations and veneers that lie in the way.
         let reached = |side: usize| {
@@ -51,7 +57,7 @@ fn check_fall_through(map: &Map, spans: &[Both<Range<u64>>], checked: &mut Check
 }
 
 /// Where two things follow each other on both sides, only alignment may change the distance between them.
-fn check_gaps(map: &Map, spans: &[Both<Range<u64>>], checked: &mut Checked) {
+fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
     let image = &map.images[0];
     for (index, before) in spans.iter().enumerate() {
         let Some(first_area) = image.area_at(before[0].start) else { continue };
@@ -76,31 +82,12 @@ fn check_gaps(map: &Map, spans: &[Both<Range<u64>>], checked: &mut Checked) {
         if lengths == [0, 0] || gaps[1].start > gaps[1].end || areas[0].role == Role::Got {
             continue;
         }
-        let shift = gaps[1].end.wrapping_sub(gaps[0].end);
-        let follows_string = image.string_at(before[0].start).is_some_and(|text| text.len() > 3);
-        let section_align = areas[0].header.align.max(16);
-        // Read-only inputs that merging has emptied still align what follows them.
-        let align = if next.is_some() && shift != 0 && areas[0].has(elf::SHF_WRITE) {
-            section_align.min(1 << shift.trailing_zeros())
-        } else if next.is_some() && !areas[0].is_code() && !follows_string {
-            section_align.min(1 << gaps[usize::from(lengths[1] > lengths[0])].end.trailing_zeros().min(32))
-        } else {
-            section_align
-        };
-        // No alignment moves a thing between two others that keep their distance. Merged strings may come from anywhere.
-        let is_displaced = next.zip(spans.get(index + 2)).is_some_and(|(next, after)| {
-            let shift_of = |span: &Both<Range<u64>>| span[1].start.wrapping_sub(span[0].start);
-            let follows =
-                after[0].start < areas[0].range.end && image.is_padding(next[0].end..after[0].start);
-            !areas[0].is_code()
-                && follows
-                && !follows_string
-                && !image.begins_string(next[0].start)
-                && shift_of(after) == before[1].end.wrapping_sub(before[0].end)
-                && shift_of(next) != shift_of(after)
-                && next[1].end <= after[1].start
-                && next[0].end - next[0].start == next[1].end - next[1].start
+        let align = next.map_or(areas[0].header.align.max(LEAST_ALIGNMENT), |next| {
+            greatest_alignment(image, areas[0], [before, next])
         });
+        let is_displaced = next
+            .zip(spans.get(index + 2))
+            .is_some_and(|(next, after)| is_displaced(image, areas[0], [before, next, after]));
         let may_hide_veneers = areas[0].is_code() && !matches!(image.machine, elf::EM_X86_64 | elf::EM_386);
         let may_be_other_copy =
             image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);
@@ -132,4 +119,36 @@ fn check_gaps(map: &Map, spans: &[Both<Range<u64>>], checked: &mut Checked) {
             });
         }
     }
+}
+
+/// The greatest alignment that can have put `next` where it is after `before`, on both sides.
+fn greatest_alignment(image: &Image, area: &Area, [before, next]: [&Span; 2]) -> u64 {
+    let (most, start) = (area.header.align.max(LEAST_ALIGNMENT), next[0].start);
+    let is_among_constants =
+        !area.is_code() && image.string_at(before[0].start).is_none_or(|text| text.len() <= 3);
+    let may_begin_input = image.piece_at(start).is_some() || image.is_referred_to(start);
+    let aligned = if area.has(elf::SHF_WRITE) || is_among_constants && !may_begin_input {
+        next[1].start.wrapping_sub(start)
+    } else if is_among_constants {
+        // Read-only inputs that merging has emptied still align what follows them, perhaps on one side only.
+        let gap = |side: usize| next[side].start.wrapping_sub(before[side].end);
+        next[usize::from(gap(1) > gap(0))].start
+    } else {
+        0
+    };
+    most.min(1 << aligned.trailing_zeros().min(32))
+}
+
+/// No alignment moves data between two neighbours that keep their distance. Merged strings may come from anywhere.
+fn is_displaced(image: &Image, area: &Area, [before, middle, after]: [&Span; 3]) -> bool {
+    let start_shift = |span: &Span| span[1].start.wrapping_sub(span[0].start);
+    let end_shift = |span: &Span| span[1].end.wrapping_sub(span[0].end);
+    !area.is_code()
+        && end_shift(before) == start_shift(after)
+        && start_shift(middle) != start_shift(after)
+        && start_shift(middle) == end_shift(middle)
+        && middle[1].end <= after[1].start
+        && after[0].start < area.range.end
+        && image.is_padding(middle[0].end..after[0].start)
+        && !image.begins_string(middle[0].start)
 }

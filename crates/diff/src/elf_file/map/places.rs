@@ -88,8 +88,13 @@ impl Map {
                         start == addresses[side] && !self.images[side].is_padding(start..run.end)
                     })
             };
-            self.translate(side, addresses[side])
-                .is_some_and(|there| (begins_string[side] || has_slipped(there)) && is_unused(there))
+            self.translate(side, addresses[side]).is_some_and(|there| {
+                if is_unused(there) {
+                    begins_string[side] || has_slipped(there)
+                } else {
+                    !ends_here && has_slipped(there)
+                }
+            })
         };
         if !image.is_relocatable && (0..2).any(is_only_pointer) {
             return false;

@@ -210,7 +210,7 @@ impl<'a> Checker<'a> {
         let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
         let name = self.symbols.name(&symbol);
         if reference.kind == Kind::Symbolic {
-            return image.import_at(at).is_none_or(|import| import == name);
+            return image.import_at(at) == Some(name);
         }
         let Some(target) = image.place_of(reference) else { return true };
         let is_indirect = image.behind_indirection(target).is_some();
