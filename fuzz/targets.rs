@@ -110,10 +110,11 @@ const FAMILIES: &[&[Target]] = &[
         target("ld", Pool::binary_pairs, &[
             "ld -shared --eh-frame-hdr --build-id --allow-multiple-definition -o out a b",
             "ld -e0 --gc-sections --whole-archive -M -o out a", "ld -pie -e0 -zpack-relative-relocs -o out a",
-            "ld -r --allow-multiple-definition -o out a b",
+            "ld -r --allow-multiple-definition -o out a b", "ld -r --gc-sections -u_start -o out a",
+            "ld -e0 --unresolved-symbols=ignore-all --fix-cortex-a53-843419 --be8 --compress-debug-sections=zlib --cref -o out a b",
         ]),
         target("ld-script", Pool::linker_scripts, &[
-            "ld -T a -M -o out b", "ld -shared --version-script a -o out b", "ld -shared -o out b a",
+            "ld -T a -M --print-memory-usage --unresolved-symbols=ignore-all -o out b", "ld -shared --version-script a -o out b", "ld -shared -o out b a",
         ]),
     ],
 ];

@@ -53,9 +53,6 @@ use rayon::prelude::*;
 use script::{Parser, Script, Statement};
 use std::{path::Path, sync::Mutex};
 
-/// From this size on, a link touches enough memory to repay clearing it in huge pages.
-const LARGE_INPUT: usize = 1 << 20;
-
 /// What the user is told along the way.
 pub enum Message {
     Note(String),
@@ -86,15 +83,12 @@ struct Link<'a> {
 
 /// Links, and leaves what it allocated for the process's exit to free.
 pub fn link(options: Options, tell: &'static (dyn Fn(Message) + Sync)) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(8 << 20).build()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(8 << 20);
+    let pool = pool.start_handler(|_| base::use_huge_pages()).build()?;
     let (options, storage) = (&options, Storage::default());
     let outcome = pool.install(|| {
         let storage = &storage;
         let mut inputs = Inputs::open(options, storage)?;
-        if inputs.sources.iter().map(|it| it.data.len()).sum::<usize>() >= LARGE_INPUT {
-            rayon::spawn_broadcast(|_| base::use_huge_pages());
-            base::use_huge_pages();
-        }
         let target = choose_target(options, &inputs)?;
         complete_script(&mut inputs, options, &target)?;
         let files = inputs

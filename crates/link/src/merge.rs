@@ -30,6 +30,14 @@ pub struct Pieces {
 }
 
 impl Pieces {
+    /// Relocations look pieces up in no order, and one pass in order fetches them all for far less.
+    pub fn prefetch(&self) {
+        let blocks = self.blocks.iter().step_by(4).map(|it| it.1);
+        std::hint::black_box(
+            blocks.chain(self.places.iter().step_by(8).map(|it| it.1)).fold(0, u32::wrapping_add),
+        );
+    }
+
     /// Where a byte of the section is in the pool.
     #[inline]
     pub fn translate(&self, offset: u64) -> u64 {

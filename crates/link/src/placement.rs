@@ -84,19 +84,26 @@ impl<'a> Link<'a> {
             self.define_bounds();
         }
         self.define_section_bounds();
-        // A provided symbol may be what another one's expression needs.
-        let mut is_active = vec![false; assignments.len()];
-        while let Some(index) = (0..assignments.len()).find(|&index| {
-            !is_active[index]
-                && (!assignments[index].is_provided || self.wanted(&assignments[index].name).is_some())
-        }) {
+        let (mut is_active, mut offers) =
+            (vec![false; assignments.len()], foldhash::HashMap::<_, Vec<_>>::default());
+        for (index, assignment) in assignments.iter().enumerate().filter(|it| it.1.is_provided) {
+            offers.entry(assignment.name.as_str()).or_default().push(index);
+        }
+        let (mut pending, mut reached) = (Vec::from_iter((0..assignments.len()).rev()), 0);
+        while let Some(index) = pending.pop() {
+            reached = reached.max(index);
             let assignment = assignments[index];
+            if is_active[index] || (assignment.is_provided && self.wanted(&assignment.name).is_none()) {
+                continue;
+            }
             let id = self.symbols.intern(assignment.name.as_bytes());
             self.define(id, Definition::Computed { moves: true }, assignment.is_hidden);
             assignment.value.each_symbol(&mut |name| {
                 let id = self.symbols.intern(name.as_bytes());
                 self.symbols[id].is_referenced = true;
                 self.roots.push(id);
+                // A provided symbol that was passed over may be what this one needs.
+                pending.extend(offers.remove(name).into_iter().flatten().filter(|&it| it < reached).rev());
             });
             is_active[index] = true;
             self.layout.active.insert(std::ptr::from_ref(assignment) as usize);

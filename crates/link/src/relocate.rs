@@ -3,6 +3,7 @@
 use crate::{
     Link,
     address::Location,
+    merge::Pieces,
     object::{Object, Role, SectionId},
     sites::{NO_SYMBOL, Site},
     symbols::SymbolId,
@@ -37,6 +38,7 @@ impl Link<'_> {
         }
         let marks = if self.options.is_be8 { self.files[number as usize].marks() } else { Vec::new() };
         let symbols = if self.options.is_relocatable { Vec::new() } else { self.locate_all(number) };
+        self.files[number as usize].pieces.iter().for_each(Pieces::prefetch);
         let write = |parts: &mut [(u32, &mut [u8])]| {
             let mut functions = Vec::new();
             for (index, out) in parts {
