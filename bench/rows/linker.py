@@ -23,6 +23,7 @@ int UNIT0000_run(int x) { return UNIT0000_state.step(x) + UNIT0000_steps[x & 1](
 UNIT_COUNT = 1000
 # Each linker has its own idea of these.
 BOUNDS = {"__bss_start", "__bss_start__", "_bss_end__", "__bss_end__", "__end__", "_edata", "_end"}
+BOUNDS |= {"__dso_handle", "__ROFIXUP_LIST__", "__ROFIXUP_END__"}
 
 
 def output_of(*command: str | Path) -> str:
