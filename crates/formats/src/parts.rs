@@ -77,7 +77,10 @@ impl<'a> Parts<'a> {
         if let Some([_, second]) = ranges.array_windows().find(|[first, second]| first.end > second.start) {
             bail!("two records overlap at offset {:#x}", second.start);
         }
-        blob.release(0..blob.len());
+        // The parts of one file are about to be read again.
+        if order != Order::Parts || blob.len() > RELEASE_INTERVAL {
+            blob.release(0..blob.len());
+        }
         let Self { fields, members, details, claims, .. } = parts;
         let fields = fields.list.into_iter().map(Field::into_owned).collect();
         Ok(Arc::new(Parsed { blob: blob.clone(), order, fields, members, details, claims, read: 0.into() }))

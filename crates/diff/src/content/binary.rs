@@ -189,10 +189,17 @@ fn write_row(address: u64, row: &[u8], text: &mut Text) {
 
 /// A row of a hex dump, without its address.
 pub(crate) fn write_bytes(row: &[u8], text: &mut Text) {
-    let start = text.len();
-    row.chunks(2).for_each(|group| _ = text.hex_bytes(group).byte(b' '));
-    text.pad_since(start, 41);
-    row.iter().for_each(|&byte| _ = text.byte(if matches!(byte, b' '..=b'~') { byte } else { b'.' }));
+    const CHARACTERS: usize = 41;
+    if row.len() > ROW {
+        return row.chunks(ROW).for_each(|part| write_bytes(part, text.byte(b' ')));
+    }
+    let mut line = [b' '; CHARACTERS + ROW];
+    for (index, &byte) in row.iter().enumerate() {
+        let digits = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+        line[2 * index + index / 2..][..2].copy_from_slice(&digits);
+        line[CHARACTERS + index] = if matches!(byte, b' '..=b'~') { byte } else { b'.' };
+    }
+    text.block(line, CHARACTERS + row.len());
 }
 
 #[cfg(test)]

@@ -4,37 +4,78 @@ use crate::view::one_line;
 use base::Text;
 use std::fmt::Debug;
 use wasmparser::{
-    BinaryReader, FromReader, FunctionBody, GlobalSectionReader, ImportSectionReader, MemoryType, Operator,
-    OperatorsReader, RecGroup, Result, SectionLimited, TableSectionReader, TagType, TypeRef,
+    BinaryReader, FromReader, FunctionBody, GlobalSectionReader, ImportSectionReader, MemArg, MemArgTarget,
+    MemoryType, Operator, OperatorsReader, RecGroup, Result, SectionLimited, TableSectionReader, TagType,
+    TypeRef,
 };
 
-/// The types whose names are followed by a dot, as in `i32.add`.
-const PREFIXES: &str = "i32 i64 f32 f64 v128 i8x16 i16x8 i32x4 i64x2 f32x4 f64x2 local global memory table ref \
-                        struct array data elem";
+/// The usual arguments are written without `core::fmt`. The first word is the argument's name.
+macro_rules! write_argument {
+    (memarg $value:ident $text:ident) => {
+        write_access($value, $text)
+    };
+    (local_index $value:ident $text:ident) => {
+        $text.dec(*$value)
+    };
+    (global_index $value:ident $text:ident) => {
+        $text.dec(*$value)
+    };
+    (relative_depth $value:ident $text:ident) => {
+        $text.dec(*$value)
+    };
+    ($other:ident $value:ident $text:ident) => {
+        write_debug($value, $text)
+    };
+}
 
 macro_rules! define_write_operator {
     ($(@$proposal:ident $name:ident $({ $($argument:ident: $type:ty),* })? => $visit:ident $arity:tt)*) => {
         fn write_operator(operator: &Operator<'_>, text: &mut Text) {
             match operator {
                 $(Operator::$name $({ $($argument),* })? => {
-                    write_instruction(stringify!($visit), &[$($($argument),*)?], text)
+                    write_name(stringify!($visit), text);
+                    $($(text.byte(b' '); write_argument!($argument $argument text);)*)?
                 })*
-                other => write_instruction("", &[other], text),
+                other => write_debug(other, text),
             }
+            text.newline();
         }
     };
 }
 wasmparser::for_each_operator!(define_write_operator);
 
 #[inline(never)]
-fn write_instruction(visitor: &str, arguments: &[&dyn Debug], text: &mut Text) {
-    let name = visitor.trim_start_matches("visit_");
-    match name.split_once('_').filter(|(prefix, _)| PREFIXES.split(' ').any(|known| known == *prefix)) {
-        Some((prefix, rest)) => text.str(prefix).byte(b'.').str(rest),
-        None => text.str(name),
-    };
-    arguments.iter().for_each(|argument| write!(text, " {argument:?}"));
-    text.newline();
+fn write_debug(value: &dyn Debug, text: &mut Text) {
+    write!(text, "{value:?}");
+}
+
+#[inline(never)]
+fn write_access(access: &MemArg, text: &mut Text) {
+    text.str("offset=").dec(access.offset).str(" align=2^").dec(access.align);
+    if !matches!((access.target, access.ordering), (MemArgTarget::Memory(0), None)) {
+        write!(text, " {:?} {:?}", access.target, access.ordering);
+    }
+}
+
+/// Turns `visit_i32_add` into `i32.add`.
+#[inline(never)]
+fn write_name(visitor: &str, text: &mut Text) {
+    let (name, start) = (&visitor.as_bytes()["visit_".len()..], text.len());
+    let length = name.iter().position(|&byte| byte == b'_').unwrap_or(0);
+    text.str(name);
+    if let [b'i' | b'f' | b'v', b'0'..=b'9', ..]
+    | b"local"
+    | b"global"
+    | b"memory"
+    | b"table"
+    | b"ref"
+    | b"struct"
+    | b"array"
+    | b"data"
+    | b"elem" = &name[..length]
+    {
+        text.as_mut_vec()[start + length] = b'.';
+    }
 }
 
 fn write_operators(operators: OperatorsReader<'_>, text: &mut Text) -> Result<()> {
