@@ -16,7 +16,8 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from run import HERE, prepared
+from row import prepared
+from run import HERE
 from trials.plants import PLANTS, Plant
 from trials.program import Program
 

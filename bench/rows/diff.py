@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from row import Places, Result, Row, shell
+from row import Places, Result, Row, same_status, shell
 
 OPTIONS = "--exclude-directory-metadata=yes --text - --html report.html"
 ORDER = {"link-order", "semantic-order"}
@@ -45,3 +45,18 @@ def rows(places: Places) -> Iterator[Row]:
     yield against_diffoscope("metadata", 50, {"member-order", "timestamp", "ownership", "permissions"})
     trees = sides("big-tree")
     yield Row("`diff` big-tree", f"diff {OPTIONS} {trees}", {"diff -rq": f"diff -rq --no-dereference {trees}"}, 1.5, has_causes({"text"}))
+    for option in ("--json report", "--markdown report", "--restructured-text report", "--html-dir pages"):
+        arguments = f"--exclude-directory-metadata=yes {option} {sides('build-path')}"
+        title = f"`diff {option.split()[0]}` build-path"
+        yield Row(title, f"diff {arguments}", {"diffoscope": f"diffoscope {arguments}"}, 100, same_status, prepare=shell("rm -rf pages"))
+    # diffoscope begins by disassembling both sides.
+    library = places.library("amd64", "libLLVM.so*")
+    change = f"cp {library} changed.so; printf '\\220' | dd of=changed.so bs=1 seek=30000000 conv=notrunc status=none"
+    yield Row(
+        f"`diff` {library.name}, one byte of code",
+        f"diff {OPTIONS} {library} changed.so",
+        {"objdump -d of one side": f"objdump -d {library}"},
+        None,
+        has_causes({"code"}, peer_status=0),
+        prepare=shell(change),
+    )

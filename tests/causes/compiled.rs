@@ -124,6 +124,16 @@ fn neighbouring_words_that_change_places_have_not_moved() {
 }
 
 #[test]
+fn a_pointer_into_another_pointer_is_no_change() {
+    let source = "static const char *names[] = {\"first\", \"second\", \"third\"};
+        const char *odd(void) { return (const char *)names + 10; }
+        int get(void) { return N; }";
+    let (_folder, first, second) =
+        one_source(source, "cc -shared -s -fPIC -O2 -DN=5 x.c -o a; cc -shared -s -fPIC -O2 -DN=6 x.c -o b");
+    assert_eq!(diff(&[&first, &second]).kinds(), ["code"]);
+}
+
+#[test]
 fn a_weak_function_is_a_copy_only_with_both_objects() {
     let source =
         "__attribute__((weak)) int shared(int x) { return x * 3 + 1; } int NAME(int x) { return shared(x); }";

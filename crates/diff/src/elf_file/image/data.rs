@@ -15,7 +15,7 @@ const FROM_TABLE: u32 = 1;
 
 impl Image {
     /// Whether an entry of a jump table, other than its first, is at `address`.
-    pub fn is_within_jump_table(&self, address: u64) -> bool {
+    pub(super) fn is_within_jump_table(&self, address: u64) -> bool {
         let entry = self.references.get(self.first_reference(address)).filter(|it| {
             it.at == address && it.kind == Kind::Branch && it.shape == FROM_TABLE && it.size == 4
         });

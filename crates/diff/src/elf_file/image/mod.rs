@@ -229,15 +229,15 @@ impl Image {
             .collect();
         cuts.sort_unstable();
         cuts.dedup();
-        // Nothing begins in the middle of a field.
-        cuts.retain(|&cut| {
-            self.first_reference(cut)
-                .checked_sub(1)
-                .map(|before| &self.references[before])
-                .is_none_or(|before| before.end() <= cut || !before.is_certain)
-        });
-        cuts.retain(|&cut| !self.is_within_jump_table(cut));
+        cuts.retain(|&cut| self.may_begin(cut));
         self.cuts = cuts;
+    }
+
+    /// Nothing begins in the middle of a field or a jump table, though a pointer that is meant for other data may lead there.
+    pub fn may_begin(&self, address: u64) -> bool {
+        let before = self.first_reference(address).checked_sub(1).map(|before| &self.references[before]);
+        before.is_none_or(|before| before.end() <= address || !before.is_certain)
+            && !self.is_within_jump_table(address)
     }
 
     /// A key of the bytes and the forms of the references in `range`; `with_names`, also of the names that they use.

@@ -158,7 +158,7 @@ impl Pairer<'_> {
     }
 
     pub(super) fn try_run(&mut self, anchor: Anchor) {
-        let is_stray = || (0..2).any(|side| self.map.images[side].is_within_jump_table(anchor[side]));
+        let is_stray = || (0..2).any(|side| !self.map.images[side].may_begin(anchor[side]));
         let Some(free) = self.free_stretches(anchor).filter(|_| !is_stray()) else { return };
         let ranges = [0, 1].map(|side| self.until_cut(side, free[side].clone()));
         self.is_anchored = true;
