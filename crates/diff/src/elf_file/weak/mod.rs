@@ -31,17 +31,20 @@ struct Copy {
     range: Range<u64>,
 }
 
+/// By name, and by whether another object's may replace them.
+type Definitions = HashMap<(Vec<u8>, bool), Vec<Copy>>;
+
 /// One set of input objects.
 struct Inputs<'a> {
     objects: &'a [Blob],
     /// The linked file's names.
     named: &'a HashMap<&'a [u8], u64>,
-    /// What the objects define but a stripped file does not name, and whether it may be replaced. Read when first wanted.
-    hidden: OnceLock<HashMap<(Vec<u8>, bool), Vec<Copy>>>,
+    /// What the objects define but a stripped file does not name. Read when first wanted.
+    hidden: OnceLock<Definitions>,
 }
 
 impl Inputs<'_> {
-    fn hidden(&self) -> &HashMap<(Vec<u8>, bool), Vec<Copy>> {
+    fn hidden(&self) -> &Definitions {
         self.hidden.get_or_init(|| {
             let mut hidden: HashMap<_, Vec<Copy>> = HashMap::default();
             let select = |name: &[u8], is_replaceable: bool| {
