@@ -263,8 +263,19 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
             || !files.holds_code
             || section.file_size() == 0 && (is_at_address || elf.sections.iter().any(follows))
             || elf.offset_of(section.address) == Some(section.offset);
+        let touches = |other: &Section| {
+            let end = other.address.wrapping_add(other.size);
+            other.size > 0
+                && other.has(SHF_ALLOC)
+                && (other.address == section.address
+                    || [1, section.align.max(1)]
+                        .iter()
+                        .any(|&align| end.checked_next_multiple_of(align) == Some(section.address)))
+        };
+        let is_adrift = is_loaded && section.size == 0 && !elf.sections.iter().any(touches);
         is_aligned
             && is_mapped
+            && !is_adrift
             && (is_loaded || a.address == b.address || elf.is_relocatable() && is_counted_on())
     };
     let fields = [

@@ -123,6 +123,8 @@ impl<'a> Checker<'a> {
             if let Some(relocation) = relocations.next_if(|relocation| relocation.offset <= from) {
                 let (used, made) = self.check_field(relocation, [original, found], here, depth)?;
                 (from, at) = (from + used, at + made);
+            } else if here.iter().any(|reference| reference.kind == Kind::Symbolic) {
+                return None;
             } else if original.first() == found.first() {
                 (from, at) = (from + 1, at + 1);
             } else if let Some(length) = relocations
@@ -140,6 +142,12 @@ impl<'a> Checker<'a> {
             }
         }
         (depth > 0 || from == source.end || data.is_empty()).then_some(())
+    }
+
+    fn is_pointer(&self, kind: u32) -> bool {
+        let width = arch::Width::Bytes(self.image().encoding.word_size() as u8);
+        arch::data_field(self.image().machine, kind)
+            == Some(arch::DataField { operation: arch::Operation::Set, width })
     }
 
     /// Returns how many bytes the field takes in the object and in the linked file.
@@ -160,7 +168,14 @@ impl<'a> Checker<'a> {
         });
         let Some(reference) = here.last() else {
             // The linker has put a number here, or resolved a branch within the function.
-            let is_kept = width.is_some() || keeps_instruction(machine, relocation.kind, word, linked);
+            let is_strong = || {
+                self.symbols
+                    .get(relocation.symbol as usize)
+                    .is_some_and(|symbol| symbol.binding() == STB_GLOBAL || !symbol.is_undefined())
+            };
+            let is_left_empty = word == linked && self.is_pointer(relocation.kind) && is_strong();
+            let is_kept = !is_left_empty
+                && (width.is_some() || keeps_instruction(machine, relocation.kind, word, linked));
             return is_kept.then_some((width.unwrap_or(4), width.unwrap_or(4)));
         };
         let is_high_part = machine == EM_RISCV
@@ -210,9 +225,17 @@ impl<'a> Checker<'a> {
         let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
         let name = self.symbols.name(&symbol);
         if reference.kind == Kind::Symbolic {
-            return image.import_at(at) == Some(name);
+            let named = image.references[image.references_in(&(at..at + 1))]
+                .iter()
+                .filter(|it| it.kind == Kind::Symbolic);
+            return image.import_at(at) == Some(name) && named.count() == 1;
         }
         let Some(target) = image.place_of(reference) else { return true };
+        if name == b"_GLOBAL_OFFSET_TABLE_" {
+            let is_start = |area: &Area| area.role == Role::Got && area.range.start == target;
+            return image.area(target).is_some_and(is_start)
+                || self.linked.addresses.get(name) == Some(&target);
+        }
         let is_indirect = image.behind_indirection(target).is_some();
         let target = match image.behind_indirection(target) {
             Some(Ok(import)) => return import == name,
@@ -259,7 +282,7 @@ impl<'a> Checker<'a> {
                         image.piece_at(entry).is_none_or(|piece| image.pieces[piece].range.start == entry);
                     let fits = |area: &Area| match reference.kind {
                         Kind::Branch => area.role == Role::Code && is_whole,
-                        _ => matches!(area.role, Role::Code | Role::Data) || name == b"_GLOBAL_OFFSET_TABLE_",
+                        _ => matches!(area.role, Role::Code | Role::Data),
                     };
                     let is_as_defined = || {
                         let copies = self.linked.inputs.definitions(name);
@@ -274,7 +297,7 @@ impl<'a> Checker<'a> {
                         && image.symbol_near(target).is_none_or(|other| other.size == 0)
                         && is_as_defined()
                 },
-                |&address| is_exact(address) || name == b"_GLOBAL_OFFSET_TABLE_",
+                |&address| is_exact(address),
             );
         }
         let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else { return true };
