@@ -193,10 +193,7 @@ impl<'a> Walker<'_, 'a> {
     /// Notes the bound of an entry's code. An end is noted by the byte before it.
     fn note_lone(&mut self, side: usize, address: u64) {
         let Some(field @ (_, DW_AT_low_pc | DW_AT_high_pc)) = self.field else { return };
-        // Within a function that the linker shortens, a bound may lie on either side of what it removed.
-        if self.judged.map.images[side].is_elastic() && field.0 != DW_TAG_subprogram {
-            return;
-        }
+
         let address = address.wrapping_sub((field.1 == DW_AT_high_pc).into());
         let piece = self.judged.map.images[side].piece_at(address);
         self.tally.lone_addresses[side].extend(piece.map(|piece| Lone { piece, address, field }));

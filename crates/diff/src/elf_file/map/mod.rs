@@ -3,6 +3,7 @@
 mod places;
 mod references;
 
+pub(super) use places::BIAS_REACH;
 pub(super) use references::Relation;
 
 use super::{

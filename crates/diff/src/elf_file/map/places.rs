@@ -5,7 +5,7 @@ use crate::{Both, elf_file::image::Role};
 use std::ops::Range;
 
 /// How far outside its object a compiler may point: to index an array from 1, or to reach many variables from one address.
-pub(super) const BIAS_REACH: u64 = 8 << 10;
+pub(crate) const BIAS_REACH: u64 = 8 << 10;
 /// The same for a pointer that is stored in data, which a compiler biases only by an element or two.
 pub(super) const STORED_BIAS_REACH: u64 = 16;
 

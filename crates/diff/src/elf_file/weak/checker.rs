@@ -4,6 +4,7 @@ use super::{Copy, Inputs};
 use crate::elf_file::{
     blame::Judged,
     image::{Area, Image, Role, key},
+    map::BIAS_REACH,
 };
 use arch::{
     references::{Kind, Reference},
@@ -236,6 +237,14 @@ impl<'a> Checker<'a> {
             return image.area(target).is_some_and(is_start)
                 || self.linked.addresses.get(name) == Some(&target);
         }
+        // Even a pointer that a compiler has biased stays near the program.
+        let is_near = |area: &Area| {
+            (area.range.start.saturating_sub(BIAS_REACH)..area.range.end.saturating_add(BIAS_REACH))
+                .contains(&target)
+        };
+        if !image.areas.iter().any(is_near) {
+            return false;
+        }
         let is_indirect = image.behind_indirection(target).is_some();
         let target = match image.behind_indirection(target) {
             Some(Ok(import)) => return import == name,
@@ -348,7 +357,7 @@ impl<'a> Checker<'a> {
     /// Whether what is at `target` begins as `section` does at `offset`.
     fn check_sample(&mut self, section: usize, offset: u64, target: u64) -> bool {
         let image = &self.linked.judged.map.images[self.linked.side];
-        let has_bytes = image.area(target).is_none_or(|area| !area.bytes.is_empty());
+        let Some(has_bytes) = image.area(target).map(|area| !area.bytes.is_empty()) else { return false };
         let Some(header) = self.elf.sections.get(section).filter(|header| has_bytes && offset < header.size)
         else {
             return true;
