@@ -130,12 +130,14 @@ impl Judged {
             .filter(|&(index, piece)| piece.sort == Sort::Slot && self.map.partner(0, index).is_some());
         let paired_slots =
             slots.map(|(_, slot)| first.form_of(slot.area as usize, &slot.range, false)).collect();
+        let is_linkers: Vec<bool> = self.changes.iter().map(|change| self.is_the_linkers(change)).collect();
         let is_usual: Vec<bool> = self
             .changes
             .iter()
-            .map(|change| !self.is_the_linkers(change) || self.is_built_as_usual(change, &paired_slots))
+            .zip(&is_linkers)
+            .map(|(change, is_linkers)| !is_linkers || self.is_built_as_usual(change, &paired_slots))
             .collect();
-        let is_linkers: Vec<bool> = self.changes.iter().map(|change| self.is_the_linkers(change)).collect();
+
         let images = &self.map.images;
         let weak_kind =
             |index: usize| if proofs.proven.contains(&index) { Kind::WeakCopy } else { Kind::WeakCode };

@@ -215,8 +215,7 @@ fn add_indexed_functions(image: &mut Image) {
         let area = image
             .area_at(*start)
             .filter(|&area| image.areas[area].role == Role::Code && !rules.addresses.is_empty())?;
-        let next_piece =
-            image.pieces.get(image.piece_after(*start)).map_or(u64::MAX, |piece| piece.range.start);
+        let next_piece = image.next_piece_start(*start);
         let mut end = (*next).min(next_piece).min(image.areas[area].range.end);
         let is_filler = |at: u64| {
             image.is_padding(at..at + 2)

@@ -110,9 +110,8 @@ fn jump_table(image: &Image, room: Range<u64>, base: u64, user: u64) -> Vec<Refe
         image.piece_at(user).map_or(user.saturating_sub(LOOSE_REACH)..user + LOOSE_REACH, |piece| {
             image.pieces[piece].range.clone()
         });
-    let next_cut =
-        image.cuts.get(image.cuts.partition_point(|&cut| cut <= table)).copied().unwrap_or(u64::MAX);
-    let next_piece = image.pieces.get(image.piece_after(table)).map_or(u64::MAX, |piece| piece.range.start);
+    let next_cut = image.next_cut(table);
+    let next_piece = image.next_piece_start(table);
     let mut reader = image.encoding.reader(image.bytes_from(table));
     let (mut entries, mut has_own_case) = (Vec::new(), false);
     for at in (table..area.range.end.min(room.end).min(next_piece)).step_by(4) {
@@ -153,8 +152,7 @@ fn string_table(image: &Image, room: Range<u64>) -> Option<Vec<Reference>> {
     let area = image
         .area(table)
         .filter(|area| area.role == Role::Data && !area.has(SHF_WRITE) && image.encoding.is_64)?;
-    let next_cut =
-        image.cuts.get(image.cuts.partition_point(|&cut| cut <= table)).copied().unwrap_or(u64::MAX);
+    let next_cut = image.next_cut(table);
     let mut reader = image.encoding.reader(image.bytes_from(table));
     let entry = |at: u64| {
         let target = table.wrapping_add_signed(reader.i32()?.into());

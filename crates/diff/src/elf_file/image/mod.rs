@@ -308,6 +308,16 @@ impl Image {
         near.start + self.piece_starts[near].partition_point(|&start| start <= address)
     }
 
+    /// Where the first piece after `address` starts; past all addresses if there is none.
+    pub fn next_piece_start(&self, address: u64) -> u64 {
+        self.piece_starts.get(self.piece_after(address)).copied().unwrap_or(u64::MAX)
+    }
+
+    /// The same for the first loose address that something refers to.
+    pub fn next_cut(&self, address: u64) -> u64 {
+        self.cuts.get(self.cuts.partition_point(|&cut| cut <= address)).copied().unwrap_or(u64::MAX)
+    }
+
     #[inline]
     pub fn piece_at(&self, address: u64) -> Option<usize> {
         self.piece_after(address).checked_sub(1).filter(|&index| address < self.pieces[index].range.end)

@@ -29,19 +29,14 @@ impl Pairer<'_> {
         let area = image
             .area(address)
             .filter(|_| image.piece_at(address).is_none() && self.map.run_at(side, address).is_none());
-        let next_piece =
-            image.pieces.get(image.piece_after(address)).map_or(u64::MAX, |piece| piece.range.start);
+        let next_piece = image.next_piece_start(address);
         let next_run = self.map.runs[side].range(address..).next().map_or(u64::MAX, |(&start, _)| start);
         address..area.map_or(address, |area| area.range.end.min(next_piece).min(next_run))
     }
 
     /// `range`, up to the first place after its start that something refers to.
     pub(super) fn until_cut(&self, side: usize, range: Range<u64>) -> Range<u64> {
-        let cuts = &self.map.images[side].cuts;
-        range.start
-            ..cuts
-                .get(cuts.partition_point(|&cut| cut <= range.start))
-                .map_or(range.end, |&cut| cut.min(range.end))
+        range.start..range.end.min(self.map.images[side].next_cut(range.start))
     }
 
     fn free_stretches(&self, anchor: Anchor) -> Option<Both<Range<u64>>> {

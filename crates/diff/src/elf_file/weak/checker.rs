@@ -186,7 +186,7 @@ impl<'a> Checker<'a> {
         if is_high_part && !matches!(reference.kind, Kind::Optional | Kind::Page) {
             return Some((4, 0));
         }
-        let made = if reference.size == 0 { 0 } else { u64::from(reference.size) };
+        let made = u64::from(reference.size);
         // RISC-V's shapes stand for all the forms that relaxation chooses from.
         let is_kept = match (machine, word & 0x7f) {
             _ if width.is_some() => true,
@@ -245,11 +245,10 @@ impl<'a> Checker<'a> {
         if !image.areas.iter().any(is_near) {
             return false;
         }
-        let is_indirect = image.behind_indirection(target).is_some();
-        let target = match image.behind_indirection(target) {
+        let (target, is_indirect) = match image.behind_indirection(target) {
             Some(Ok(import)) => return import == name,
-            Some(Err(place)) => place,
-            None => target,
+            Some(Err(place)) => (place, true),
+            None => (target, false),
         };
         let stored = original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64;
         let operation = arch::data_field(image.machine, relocation.kind).map(|field| field.operation);
