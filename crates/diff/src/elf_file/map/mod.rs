@@ -129,11 +129,12 @@ impl Map {
             && image.piece_at(address).is_none_or(|piece| image.pieces[piece].range.start != address)
         {
             let (odd, end) = (address & 1, self.span_at(side, address).map_or(0, |(own, _)| own.end));
-            let optional = image.references[image.first_reference(address + odd)..]
+            let optional = image.references[image.first_reference(address.wrapping_add(odd))..]
                 .iter()
                 .take_while(|it| it.kind == Kind::Optional && it.end() < end);
             optional.for_each(|reference| {
-                address += if reference.at == address + odd { u64::from(reference.size) } else { 0 }
+                address +=
+                    if reference.at == address.wrapping_add(odd) { u64::from(reference.size) } else { 0 }
             });
         }
         address
