@@ -1,6 +1,6 @@
 //! What every format provides.
 
-use crate::{Blob, Field, Fields, Unpacker};
+use crate::{Blob, Field, Fields, Record, Unpacker};
 use base::Result;
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
@@ -65,6 +65,11 @@ pub trait Container: Send + Sync {
     /// Whether one of its [`crate::Role::Claimed`] fields is true.
     fn holds(&self, _field: &Field<'_>) -> bool {
         false
+    }
+
+    /// The parts of its [`crate::Role::Encoded`] bytes that it has keys for, in order and without overlap.
+    fn records(&self) -> &[Record] {
+        &[]
     }
 
     /// Where the member is on disk, if it is a file of its own.

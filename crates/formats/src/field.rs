@@ -1,5 +1,6 @@
 //! Named parts of a container's framing.
 
+use crate::Deferred;
 use base::{Endian, Reader, Text};
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
@@ -58,6 +59,7 @@ pub enum Shown {
     Described(Arc<str>),
     /// Lines that can be long, and are shared.
     Listing(Arc<Vec<u8>>),
+    Deferred(Arc<Deferred>),
     /// Instructions, which are listed only when they are shown.
     Code(Disassembler),
 }

@@ -22,6 +22,7 @@ pub mod digest;
 mod directory;
 mod field;
 mod image;
+mod keyed;
 pub mod manifest;
 pub mod markup;
 mod parts;
@@ -40,6 +41,7 @@ pub use container::{Container, FileKind, Format, Member, Opening, Order, Stat};
 pub use content::png::is_png;
 pub use directory::{Directory, empty};
 pub use field::{Disassembler, Field, Fields, Role, Shown, gaps};
+pub use keyed::{Deferred, Key, Record};
 pub use stream::{uncompressed, without_stream_suffix};
 pub use unpack::Unpacker;
 

@@ -1,8 +1,8 @@
 //! A container whose fields and members are all found when it is opened.
 
 use crate::{
-    Blob, Container, Field, Fields, Member, Opening, Order, Role, Shown, Stat, Unpacker,
-    blob::RELEASE_INTERVAL, digest, gaps, view::View,
+    Blob, Container, Deferred, Field, Fields, Key, Member, Opening, Order, Record, Role, Shown, Stat,
+    Unpacker, blob::RELEASE_INTERVAL, digest, gaps, view::View,
 };
 use base::{Result, Text, bail};
 use std::{
@@ -35,6 +35,7 @@ pub(crate) struct Parts<'a> {
     members: Vec<Member>,
     details: Vec<(Content, Vec<Field<'static>>)>,
     claims: Claims,
+    pub records: Vec<Record>,
     budget: usize,
     refusal: Option<String>,
 }
@@ -46,6 +47,7 @@ struct Parsed {
     members: Vec<Member>,
     details: Vec<(Content, Vec<Field<'static>>)>,
     claims: Claims,
+    records: Vec<Record>,
     read: AtomicUsize,
 }
 
@@ -64,6 +66,7 @@ impl<'a> Parts<'a> {
             members: Vec::new(),
             details: Vec::new(),
             claims: Claims::new(),
+            records: Vec::new(),
             budget: blob.len().saturating_mul(EXPANSION_LIMIT).max(SMALLEST_BUDGET),
             refusal: None,
         };
@@ -81,9 +84,18 @@ impl<'a> Parts<'a> {
         if order != Order::Parts || blob.len() > RELEASE_INTERVAL {
             blob.release(0..blob.len());
         }
-        let Self { fields, members, details, claims, .. } = parts;
+        let Self { fields, members, details, claims, records, .. } = parts;
         let fields = fields.list.into_iter().map(Field::into_owned).collect();
-        Ok(Arc::new(Parsed { blob: blob.clone(), order, fields, members, details, claims, read: 0.into() }))
+        Ok(Arc::new(Parsed {
+            blob: blob.clone(),
+            order,
+            fields,
+            members,
+            details,
+            claims,
+            records,
+            read: 0.into(),
+        }))
     }
 
     pub fn view(&self) -> View<'a> {
@@ -128,6 +140,19 @@ impl<'a> Parts<'a> {
         let name = name.into();
         self.spend(size_of::<Field<'_>>() + name.len() + text.len())?;
         self.fields.add(name, 0, Role::Data, Shown::Listing(text.into_bytes().into()));
+        Some(())
+    }
+
+    /// As [`Self::listing`], for lines that `key` stands for until they are shown.
+    pub fn deferred(
+        &mut self,
+        name: impl Into<Cow<'a, str>>,
+        key: Key,
+        list: impl Fn() -> Option<Text> + Send + Sync + 'static,
+    ) -> Option<()> {
+        let (name, list) = (name.into(), Box::new(move || list().unwrap_or_default()));
+        self.spend(size_of::<Field<'_>>() + name.len())?;
+        self.fields.add(name, 0, Role::Data, Shown::Deferred(Deferred { key, list }.into()));
         Some(())
     }
 
@@ -258,6 +283,10 @@ impl Container for Parsed {
     fn holds(&self, field: &Field<'_>) -> bool {
         let digits = &self.blob[field.range.clone()];
         self.claims.get(&field.range.start).is_some_and(|content| digest::is_hex_of_blob(digits, content))
+    }
+
+    fn records(&self) -> &[Record] {
+        &self.records
     }
 
     fn content(&self, index: usize) -> Result<Blob> {

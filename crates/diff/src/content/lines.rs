@@ -88,6 +88,10 @@ impl Lines {
         } else {
             texts[0].len() - end_of_line(texts[0], tail)
         };
+        let middle = texts.map(|text| start..text.len() - suffix);
+        if middle[0].is_empty() != middle[1].is_empty() {
+            return Self { edits: vec![middle] };
+        }
         let bounds: Both<Vec<usize>> = texts.map(|text| {
             std::iter::once(start)
                 .chain(parts(text, start..text.len() - suffix).map(|part| part.end))

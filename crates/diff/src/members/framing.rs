@@ -4,11 +4,12 @@ use super::{
     Sides,
     fields::{container_fields, paired},
     member::Outcome,
+    records,
 };
 use crate::{Both, Class, Kind, Node, content::binary, equal::ranges_are_equal, report::Finding, shown};
 use base::Text;
 use formats::{Blob, Disassembler, Field, Member, Role, Shown, calendar};
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 /// Longer runs of bytes get a hex dump of their own.
 const LONGEST_INLINE: usize = 32;
@@ -76,6 +77,18 @@ fn with_listing(mut node: Node, code: Both<Blob>, Disassembler(list): Disassembl
     })
 }
 
+fn lines(shown: Option<&Shown>) -> Cow<'_, [u8]> {
+    match shown {
+        Some(Shown::Listing(lines)) => Cow::Borrowed(lines),
+        Some(Shown::Deferred(deferred)) => Cow::Owned((deferred.list)().into_bytes()),
+        _ => Cow::default(),
+    }
+}
+
+fn ranges(pair: Both<Option<&Field<'_>>>) -> Both<Range<usize>> {
+    pair.map(|field| field.map_or(0..0, |field| field.range.clone()))
+}
+
 struct Comparer<'a> {
     sides: &'a Sides<'a>,
     members: Option<Both<&'a Member>>,
@@ -123,13 +136,11 @@ impl Comparer<'_> {
     }
 
     fn blobs(&self, pair: Both<Option<&Field<'_>>>) -> Both<Blob> {
-        let range = |side: usize| pair[side].map_or(0..0, |field| field.range.clone());
-        [0, 1].map(|side| self.sides.container(side).bytes().slice(range(side)))
+        [0, 1].map(|side| self.sides.container(side).bytes().slice(ranges(pair)[side].clone()))
     }
 
     fn hex_dump(&self, pair: Both<Option<&Field<'_>>>) -> Node {
-        let ranges = pair.map(|field| field.map_or(0..0, |field| field.range.clone()));
-        binary::compare(self.blobs(pair), ranges.map(|range| range.start as u64))
+        binary::compare(self.blobs(pair), ranges(pair).map(|range| range.start as u64))
     }
 
     /// Bytes that members share may differ when a member does; otherwise they were packed differently.
@@ -170,7 +181,12 @@ impl Comparer<'_> {
                 );
                 continue;
             };
-            let ledger = self.hex_dump(pair).ledger;
+            let containers = [0, 1].map(|side| self.sides.container(side));
+            let ledger = if containers.iter().any(|container| container.records().is_empty()) {
+                self.hex_dump(pair).ledger
+            } else {
+                records::count(containers, ranges(pair))
+            };
             outcome.node.findings[explanation].bytes += ledger[Class::Changed];
             outcome.node.ledger += ledger;
         }
@@ -264,7 +280,7 @@ impl Comparer<'_> {
             None => name.to_string(),
         };
         let finding = Finding::new(kind, phrase, size).named(name.to_string());
-        let ranges = pair.map(|field| field.map_or(0..0, |field| field.range.clone()));
+        let ranges = ranges(pair);
         let is_plain = pair.iter().flatten().all(|field| field.shown == Shown::Bytes)
             || matches!(pair, [Some(a), Some(b)] if a.shown == b.shown && a.shown != Shown::Text);
         let disassembler = pair.iter().flatten().find_map(|field| match field.shown {
@@ -280,14 +296,13 @@ impl Comparer<'_> {
             (node.sources, node.kinds) = ([title.clone(), title], vec![kind]);
             return outcome.node.children.push(node);
         }
-        let listings = pair.map(|field| match field.map(|field| &field.shown) {
-            Some(Shown::Listing(lines)) => Some(lines.clone()),
-            _ => None,
-        });
-        if listings.iter().any(Option::is_some) {
-            let [first, second] = listings.map(Option::unwrap_or_default);
+        if pair.iter().flatten().any(|field| matches!(field.shown, Shown::Listing(_) | Shown::Deferred(_))) {
+            let listings = pair.map(|field| field.map(|field| field.shown.clone()));
             let node = Node { kinds: vec![kind], has_own_numbers: true, ..Node::titled(title) };
-            outcome.node.children.push(node.with_body(move |unified| unified.compare([&first, &second])));
+            outcome.node.children.push(node.with_body(move |unified| {
+                let [first, second] = listings.each_ref().map(|listing| lines(listing.as_ref()));
+                unified.compare([&first, &second])
+            }));
             return outcome.node.charge(finding);
         }
         let values = [0, 1].map(|side| pair[side].map(|field| self.value(side, field, is_plain)));

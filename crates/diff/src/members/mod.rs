@@ -6,6 +6,7 @@ mod listing;
 mod member;
 mod order;
 mod pairing;
+mod records;
 mod similarity;
 
 pub(crate) use listing::compare_special;

@@ -1,11 +1,10 @@
 //! Dalvik's instructions.
 
-use super::dex::Names;
-use crate::{
-    content::{LISTING_LIMIT, instruction_names},
-    view::{View, hex_rows},
+use super::{
+    names::Table,
+    sink::{Lister, Sink},
 };
-use base::Text;
+use crate::{content::instruction_names, view::View};
 use std::sync::LazyLock;
 
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -80,43 +79,60 @@ fn length(opcode: usize) -> usize {
     }
 }
 
-/// Registers and literals are shown as the numbers that the instruction holds.
-pub fn list(code: View<'_>, names: &Names, text: &mut Text) -> Option<()> {
-    let mut start = 0;
-    while let Some(first) = code.number(start, 2) {
-        let table_size = match first {
-            0x100 => 8 + 4 * code.number(start + 2, 2)?,
-            0x200 => 4 + 8 * code.number(start + 2, 2)?,
-            0x300 => 8 + (code.number(start + 2, 2)? * code.number(start + 4, 4)?).next_multiple_of(2),
-            _ => 0,
-        };
-        if table_size > 0 {
-            hex_rows(code.bytes(start, table_size)?, 4, text);
-            start += table_size;
-            continue;
+impl<S: Sink> Lister<'_, S> {
+    /// Registers and literals are shown as the numbers that the instruction holds.
+    pub fn instructions(&mut self, code: View<'_>) -> Option<()> {
+        let mut start = 0;
+        while let Some(first) = code.number(start, 2) {
+            let table_size = match first {
+                0x100 => 8 + 4 * code.number(start + 2, 2)?,
+                0x200 => 4 + 8 * code.number(start + 2, 2)?,
+                0x300 => 8 + (code.number(start + 2, 2)? * code.number(start + 4, 4)?).next_multiple_of(2),
+                _ => 0,
+            };
+            if table_size > 0 {
+                self.sink.rows(code.bytes(start, table_size)?);
+                start += table_size;
+                continue;
+            }
+            let instruction = code.part(start, 2 * length(first & 0xff))?;
+            self.instruction(first, instruction)?;
+            start += instruction.data.len();
         }
-        let opcode = first & 0xff;
-        let instruction = code.part(start, 2 * length(opcode)).filter(|_| text.len() < LISTING_LIMIT)?;
-        text.spaces(2).str(&NAMES[opcode]).byte(b' ').hex_byte((first >> 8) as u8);
-        let (table, index_size) = match opcode {
-            0x1a => (&names.strings, 2),
-            0x1b => (&names.strings, 4),
-            0x1c | 0x1f | 0x20 | 0x22..=0x25 => (&names.types, 2),
-            0x52..=0x6d => (&names.fields, 2),
-            0x6e..=0x72 | 0x74..=0x78 | 0xfa | 0xfb => (&names.methods, 2),
-            0xff => (&names.prototypes, 2),
-            _ => (&names.strings, 0),
-        };
-        if index_size > 0 {
-            text.str(", ").str(table.get(instruction.number(2, index_size)?)?);
-        }
-        if let size @ 1.. = instruction.data.len() - 2 - index_size {
-            text.str(", ").hex_alternate(instruction.number(2 + index_size, size)? as u64);
-        }
-        text.newline();
-        start += instruction.data.len();
+        Some(())
     }
-    Some(())
+
+    #[inline]
+    fn instruction(&mut self, first: usize, instruction: View<'_>) -> Option<()> {
+        let opcode = first & 0xff;
+        let (table, index_size) = match opcode {
+            0x1a => (Table::Strings, 2),
+            0x1b => (Table::Strings, 4),
+            0x1c | 0x1f | 0x20 | 0x22..=0x25 => (Table::Types, 2),
+            0x52..=0x6d => (Table::Fields, 2),
+            0x6e..=0x72 | 0x74..=0x78 | 0xfa | 0xfb => (Table::Methods, 2),
+            0xff => (Table::Prototypes, 2),
+            _ => (Table::Strings, 0),
+        };
+        // A polymorphic call ends with a second index.
+        let has_prototype = matches!(opcode, 0xfa | 0xfb);
+        let size = instruction.data.len() - 2 - index_size - 2 * usize::from(has_prototype);
+        let operand = if size > 0 { instruction.number(2 + index_size, size)? } else { 0 };
+        self.sink.put((first, operand), |text| {
+            text.spaces(2).str(&NAMES[opcode]).byte(b' ').hex_byte((first >> 8) as u8)
+        });
+        if index_size > 0 {
+            self.mark(", ").name(table, instruction.number(2, index_size)?)?;
+        }
+        if size > 0 {
+            self.sink.decorate(|text| text.str(", ").hex_alternate(operand as u64));
+        }
+        if has_prototype {
+            self.mark(", ").name(Table::Prototypes, instruction.number(6, 2)?)?;
+        }
+        self.mark("\n");
+        Some(())
+    }
 }
 
 #[test]

@@ -4,7 +4,9 @@ mod annotations;
 mod dalvik;
 pub mod dex;
 mod method;
+mod names;
 pub mod resources;
+mod sink;
 pub mod xml;
 
 use crate::view::{View, in_line, one_line, utf16};

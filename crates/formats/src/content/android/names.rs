@@ -1,0 +1,131 @@
+//! The tables of a DEX file that give its indexes their meaning.
+
+use super::sink::{Keys, Lister, Sink};
+use crate::{Key, Record, parts::Parts, view::View};
+use std::ops::Range;
+
+/// The rows of each refer only to the tables before it.
+#[derive(Clone, Copy, Hash, PartialEq, Eq)]
+pub enum Table {
+    Strings,
+    Types,
+    Prototypes,
+    Fields,
+    Methods,
+}
+
+impl Table {
+    fn row_size(self) -> usize {
+        [4, 4, 12, 8, 8][self as usize]
+    }
+}
+
+/// Where the header has the count and offset of the strings, which those of the other tables follow.
+const FIRST_TABLE: usize = 56;
+
+/// The bytes of the table whose count and offset are at `header`.
+pub fn table_range(view: View<'_>, header: usize, row_size: usize) -> Option<Range<usize>> {
+    let (size, start) = (row_size * view.number(header, 4)?, view.number(header + 4, 4)?);
+    view.bytes(start, size).map(|_| start..start + size)
+}
+
+/// What an index stands for, without its text.
+#[derive(Clone, Copy)]
+pub struct Name {
+    pub key: Key,
+    pub size: usize,
+}
+
+#[derive(Default)]
+pub struct Names {
+    /// Where each table starts, and a name for each row.
+    tables: [(usize, Vec<Name>); 5],
+}
+
+impl Names {
+    /// Also gives `parts` the tables' records.
+    pub fn read(parts: &mut Parts<'_>) -> Option<Self> {
+        let (view, mut names) = (parts.view(), Self::default());
+        for table in [Table::Strings, Table::Types, Table::Prototypes, Table::Fields, Table::Methods] {
+            let rows = table_range(view, FIRST_TABLE + 8 * table as usize, table.row_size())?;
+            let records = std::mem::take(&mut parts.records);
+            let mut lister = Lister { view, names: &names, sink: Keys { records, ..Keys::default() } };
+            let mut read = Vec::with_capacity(rows.len() / table.row_size());
+            for row in rows.clone().step_by(table.row_size()) {
+                (lister.sink.key, lister.sink.size) = (Key::of(table), 0);
+                lister.spell(table, row)?;
+                let Keys { key, size, records } = &mut lister.sink;
+                parts.spend(*size)?;
+                read.push(Name { key: *key, size: *size });
+                if table != Table::Strings {
+                    records.push(Record { range: row as u32..(row + table.row_size()) as u32, key: *key });
+                }
+            }
+            parts.records = lister.sink.records;
+            if table == Table::Strings {
+                // These rows are only offsets, and the listing of the strings has their order.
+                parts.records.push(Record { range: rows.start as u32..rows.end as u32, key: Key::of(table) });
+            }
+            names.tables[table as usize] = (rows.start, read);
+        }
+        Some(names)
+    }
+}
+
+impl<S: Sink> Lister<'_, S> {
+    #[inline]
+    pub fn name(&mut self, table: Table, index: usize) -> Option<&mut Self> {
+        let (start, names) = &self.names.tables[table as usize];
+        if !self.sink.take_whole(*names.get(index)?) {
+            self.spell(table, start + index * table.row_size())?;
+        }
+        Some(self)
+    }
+
+    /// An index past the table's end means none.
+    pub fn optional_name(&mut self, table: Table, index: usize) -> &mut Self {
+        if self.name(table, index).is_none() { self.words("-") } else { self }
+    }
+
+    fn spell(&mut self, table: Table, row: usize) -> Option<()> {
+        let view = self.view;
+        let number = |offset: usize, size: usize| view.number(row + offset, size);
+        match table {
+            Table::Strings => self.record(number(0, 4)?, |lister| {
+                let mut reader = view.reader(number(0, 4)?)?;
+                reader.uleb()?;
+                lister.sink.string(reader.c_string()?);
+                Some(reader.position())
+            }),
+            Table::Types => self.name(Table::Strings, number(0, 4)?).map(drop),
+            Table::Prototypes => {
+                self.mark("(").type_list(number(8, 4)?)?;
+                self.mark(")").name(Table::Types, number(4, 4)?).map(drop)
+            }
+            Table::Fields | Table::Methods => {
+                let kind = if table == Table::Fields { Table::Types } else { Table::Prototypes };
+                self.name(Table::Types, number(0, 2)?)?.mark("->").name(Table::Strings, number(4, 4)?)?;
+                self.mark(":").name(kind, number(2, 2)?).map(drop)
+            }
+        }
+    }
+
+    pub fn type_list(&mut self, start: usize) -> Option<()> {
+        if start == 0 {
+            return Some(());
+        }
+        let view = self.view;
+        let end = start + 4 + 2 * view.number(start, 4)?;
+        self.record(start, |lister| {
+            (start + 4..end)
+                .step_by(2)
+                .try_for_each(|at| lister.name(Table::Types, view.number(at, 2)?).map(drop))?;
+            Some(end)
+        })
+    }
+
+    pub fn strings(&mut self) -> Option<()> {
+        (0..self.names.tables[Table::Strings as usize].1.len())
+            .try_for_each(|index| self.name(Table::Strings, index).map(|lister| _ = lister.mark("\n")))
+    }
+}
