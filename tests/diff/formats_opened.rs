@@ -89,7 +89,7 @@ fn code_is_shown_in_its_own_terms() {
     let shown = |name: &str| text(&compare(name, sample("base", name), sample("changed", name)));
     assert_has(&shown("s.pyc"), &["co_code: LOAD_CONST 1"]);
     assert_has(&shown("annotated.dex"), &[" parameter 0", "on LS;->eat:(I)V"]);
-    assert_has(&shown("s.wasm"), &["+melon: function 0", "├── function melon"]);
+    assert_has(&shown("s.wasm"), &["+melon: function 0", "├── +++ function melon"]);
     assert_has(&shown("universal.macho"), &["├── x86_64"]);
     let against_another = text(&compare("dex", sample("base", "s.dex"), sample("base", "annotated.dex")));
     assert_has(&against_another, &["+    catch LRotten; at 1", "+  debug: count line 7"]);

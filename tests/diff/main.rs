@@ -2,6 +2,7 @@
 #![cfg(feature = "diff")]
 
 mod browser;
+mod bytecode;
 mod callers;
 mod faults;
 mod formats_opened;

@@ -231,11 +231,17 @@ impl Text {
         self.dec(value.unsigned_abs())
     }
 
+    /// Whether it is ASCII that [`Self::printable`] leaves as it is.
+    #[inline]
+    pub fn is_plain(text: &[u8]) -> bool {
+        text.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\t' | b'\n'))
+    }
+
     /// Appends input text so that a terminal cannot take it for a command: control characters
     /// other than tab and newline, and bytes that are not UTF-8, become `\xNN`.
     pub fn printable(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
         let text = text.as_ref();
-        if text.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\t' | b'\n')) {
+        if Self::is_plain(text) {
             return self.str(text);
         }
         for chunk in text.utf8_chunks() {

@@ -28,6 +28,7 @@ mod roots;
 mod sequence;
 mod unified;
 mod walk;
+mod wasm;
 
 pub use kind::Kind;
 pub use ledger::{Class, Ledger};

@@ -8,6 +8,9 @@ use std::{hash::Hash, ops::Range};
 /// A stretch of the first sequence that the second replaces with a stretch of its own.
 pub(crate) type Edit = Both<Range<usize>>;
 
+/// Many items may be equal, so room for more is made only as they come.
+const LARGEST_RESERVE: usize = 200_000;
+
 /// The positions of a longest strictly increasing subsequence.
 pub(crate) fn longest_increasing<T: Ord + Copy>(values: &[T]) -> Vec<usize> {
     let (mut ends, mut previous): (Vec<usize>, _) = (Vec::new(), Vec::with_capacity(values.len()));
@@ -31,13 +34,15 @@ pub(crate) fn longest_increasing<T: Ord + Copy>(values: &[T]) -> Vec<usize> {
 /// Items that occur once on each side anchor the alignment, which keeps the time near linear however
 /// much differs. Myers's algorithm aligns what lies between the anchors.
 pub(crate) fn edits<T: Hash + Eq>(sequences: Both<impl IntoIterator<Item = T>>) -> Vec<Edit> {
+    let sequences = sequences.map(IntoIterator::into_iter);
     let mut numbers: HashMap<T, u32> = HashMap::default();
+    numbers.reserve(sequences[0].size_hint().0.min(LARGEST_RESERVE));
     let tokens: Both<Vec<u32>> = sequences.map(|sequence| {
         let number = |item| {
             let next = numbers.len() as u32;
             *numbers.entry(item).or_insert(next)
         };
-        sequence.into_iter().map(number).collect()
+        sequence.map(number).collect()
     });
     let mut seen = vec![([0u8; 2], 0); numbers.len()];
     drop(numbers);

@@ -1,6 +1,6 @@
 //! What every format provides.
 
-use crate::{Blob, Field, Fields, Record, Unpacker};
+use crate::{Blob, Field, Fields, Record, Unpacker, wasm};
 use base::Result;
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
@@ -70,6 +70,11 @@ pub trait Container: Send + Sync {
     /// The parts of its [`crate::Role::Encoded`] bytes that it has keys for, in order and without overlap.
     fn records(&self) -> &[Record] {
         &[]
+    }
+
+    /// What its [`crate::Role::Program`] bytes hold.
+    fn module(&self) -> Option<Arc<wasm::Module>> {
+        None
     }
 
     /// Where the member is on disk, if it is a file of its own.

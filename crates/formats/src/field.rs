@@ -1,7 +1,7 @@
 //! Named parts of a container's framing.
 
 use crate::Deferred;
-use base::{Endian, Reader, Text};
+use base::{Endian, Reader};
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
 /// What it means when a field differs.
@@ -13,6 +13,8 @@ pub enum Role {
     Packed,
     /// Bytes whose meaning the container's facts spell out. They are shown only if no fact differs.
     Encoded,
+    /// Functions and tables, which are compared through [`crate::Container::module`].
+    Program,
     /// A size, offset, checksum or standard padding that the format has checked against this side's layout.
     Derived,
     /// A size or checksum that is checked when the member's content is read.
@@ -60,19 +62,6 @@ pub enum Shown {
     /// Lines that can be long, and are shared.
     Listing(Arc<Vec<u8>>),
     Deferred(Arc<Deferred>),
-    /// Instructions, which are listed only when they are shown.
-    Code(Disassembler),
-}
-
-/// Gives `None` for bytes that it cannot list.
-#[derive(Clone, Copy, Debug, Eq)]
-pub struct Disassembler(pub fn(&[u8]) -> Option<Text>);
-
-/// A listing follows from the bytes, so they alone decide.
-impl PartialEq for Disassembler {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
 }
 
 #[derive(Clone, Debug)]

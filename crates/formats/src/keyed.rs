@@ -1,10 +1,10 @@
 //! Keys that stand for content, so that it can be compared without being written out.
 
 use base::Text;
-use foldhash::quality::RandomState;
+use foldhash::{HashSet, fast::RandomState};
 use std::{
     fmt,
-    hash::{BuildHasher, Hash},
+    hash::{BuildHasher, Hash, Hasher},
     ops::Range,
     sync::LazyLock,
 };
@@ -16,12 +16,15 @@ static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 pub struct Key(u64);
 
 impl Key {
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::manual_hash_one, reason = "that is not inlined")]
     pub fn of(content: impl Hash) -> Self {
-        Self(SEED.hash_one(content))
+        let mut hasher = SEED.build_hasher();
+        content.hash(&mut hasher);
+        Self(hasher.finish())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, more: impl Hash) {
         *self = Self::of((self.0, more));
     }
@@ -31,7 +34,21 @@ impl Key {
 pub struct Deferred {
     /// Covers all that the listing says.
     pub(crate) key: Key,
-    pub list: Box<dyn Fn() -> Text + Send + Sync>,
+    /// For the stretches of it that may be folded.
+    pub(crate) folds: Vec<Key>,
+    /// Takes which of those to fold.
+    pub(crate) list: Box<List>,
+}
+
+type List = dyn Fn(&[bool]) -> Option<Text> + Send + Sync;
+
+impl Deferred {
+    /// The lines, with the stretches folded that `other` has too.
+    pub fn list(&self, other: Option<&Self>) -> Text {
+        let shared: HashSet<&Key> = other.iter().flat_map(|other| &other.folds).collect();
+        (self.list)(&self.folds.iter().map(|key| shared.contains(key)).collect::<Vec<_>>())
+            .unwrap_or_default()
+    }
 }
 
 impl PartialEq for Deferred {

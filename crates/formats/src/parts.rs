@@ -1,8 +1,8 @@
 //! A container whose fields and members are all found when it is opened.
 
 use crate::{
-    Blob, Container, Deferred, Field, Fields, Key, Member, Opening, Order, Record, Role, Shown, Stat,
-    Unpacker, blob::RELEASE_INTERVAL, digest, gaps, view::View,
+    Blob, Container, Deferred, Field, Fields, Member, Opening, Order, Record, Role, Shown, Stat, Unpacker,
+    blob::RELEASE_INTERVAL, digest, gaps, view::View, wasm,
 };
 use base::{Result, Text, bail};
 use std::{
@@ -36,6 +36,7 @@ pub(crate) struct Parts<'a> {
     details: Vec<(Content, Vec<Field<'static>>)>,
     claims: Claims,
     pub records: Vec<Record>,
+    pub module: Option<Arc<wasm::Module>>,
     budget: usize,
     refusal: Option<String>,
 }
@@ -48,6 +49,7 @@ struct Parsed {
     details: Vec<(Content, Vec<Field<'static>>)>,
     claims: Claims,
     records: Vec<Record>,
+    module: Option<Arc<wasm::Module>>,
     read: AtomicUsize,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Parts<'a> {
             details: Vec::new(),
             claims: Claims::new(),
             records: Vec::new(),
+            module: None,
             budget: blob.len().saturating_mul(EXPANSION_LIMIT).max(SMALLEST_BUDGET),
             refusal: None,
         };
@@ -84,7 +87,7 @@ impl<'a> Parts<'a> {
         if order != Order::Parts || blob.len() > RELEASE_INTERVAL {
             blob.release(0..blob.len());
         }
-        let Self { fields, members, details, claims, records, .. } = parts;
+        let Self { fields, members, details, claims, records, module, .. } = parts;
         let fields = fields.list.into_iter().map(Field::into_owned).collect();
         Ok(Arc::new(Parsed {
             blob: blob.clone(),
@@ -94,6 +97,7 @@ impl<'a> Parts<'a> {
             details,
             claims,
             records,
+            module,
             read: 0.into(),
         }))
     }
@@ -143,16 +147,11 @@ impl<'a> Parts<'a> {
         Some(())
     }
 
-    /// As [`Self::listing`], for lines that `key` stands for until they are shown.
-    pub fn deferred(
-        &mut self,
-        name: impl Into<Cow<'a, str>>,
-        key: Key,
-        list: impl Fn() -> Option<Text> + Send + Sync + 'static,
-    ) -> Option<()> {
-        let (name, list) = (name.into(), Box::new(move || list().unwrap_or_default()));
+    /// As [`Self::listing`], for lines that a key stands for until they are shown.
+    pub fn deferred(&mut self, name: impl Into<Cow<'a, str>>, listing: Deferred) -> Option<()> {
+        let name = name.into();
         self.spend(size_of::<Field<'_>>() + name.len())?;
-        self.fields.add(name, 0, Role::Data, Shown::Deferred(Deferred { key, list }.into()));
+        self.fields.add(name, 0, Role::Data, Shown::Deferred(listing.into()));
         Some(())
     }
 
@@ -287,6 +286,10 @@ impl Container for Parsed {
 
     fn records(&self) -> &[Record] {
         &self.records
+    }
+
+    fn module(&self) -> Option<Arc<wasm::Module>> {
+        self.module.clone()
     }
 
     fn content(&self, index: usize) -> Result<Blob> {

@@ -116,7 +116,17 @@ impl Printer<'_> {
             .iter()
             .flat_map(|comment| comment.lines())
             .for_each(|line| self.line(&comment_prefix, "", line));
-        for line in limits.render(node, line_limit).unwrap_or_default().split_terminator('\n') {
+        let body = limits.render(node, line_limit).unwrap_or_default();
+        // One check of the whole costs far less than one of each line.
+        if !self.style.has_colour && body.ends_with('\n') && Text::is_plain(body.as_bytes()) {
+            let mut start = 0;
+            for newline in memchr::memchr_iter(b'\n', body.as_bytes()) {
+                self.text.str(&prefix).str(&body[start..=newline]);
+                start = newline + 1;
+            }
+            return;
+        }
+        for line in body.split_terminator('\n') {
             let colour = match line.as_bytes().first() {
                 Some(b'-') => RED,
                 Some(b'+') => GREEN,

@@ -6,10 +6,12 @@ use super::{
     member::Outcome,
     records,
 };
-use crate::{Both, Class, Kind, Node, content::binary, equal::ranges_are_equal, report::Finding, shown};
+use crate::{
+    Both, Class, Kind, Node, content::binary, equal::ranges_are_equal, report::Finding, shown, wasm,
+};
 use base::Text;
-use formats::{Blob, Disassembler, Field, Member, Role, Shown, calendar};
-use std::{borrow::Cow, ops::Range};
+use formats::{Blob, Field, Member, Role, Shown, calendar, wasm::Module};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 /// Longer runs of bytes get a hex dump of their own.
 const LONGEST_INLINE: usize = 32;
@@ -64,23 +66,13 @@ fn cause(role: Role) -> (Kind, &'static str) {
     }
 }
 
-/// Shows instructions in place of a node's hex dump, if they differ.
-fn with_listing(mut node: Node, code: Both<Blob>, Disassembler(list): Disassembler) -> Node {
-    let Some(hex_dump) = node.body.take() else { return node };
-    node.with_body(move |unified| {
-        match code.each_ref().map(|code| if code.is_empty() { Some(Text::new()) } else { list(code) }) {
-            [Some(first), Some(second)] if first.as_bytes() != second.as_bytes() => {
-                unified.compare([first.as_bytes(), second.as_bytes()])
-            }
-            _ => hex_dump(unified),
+fn lines(listings: &Both<Option<Shown>>, side: usize) -> Cow<'_, [u8]> {
+    match (&listings[side], &listings[1 - side]) {
+        (Some(Shown::Listing(lines)), _) => Cow::Borrowed(lines),
+        (Some(Shown::Deferred(own)), Some(Shown::Deferred(other))) => {
+            own.list(Some(other)).into_bytes().into()
         }
-    })
-}
-
-fn lines(shown: Option<&Shown>) -> Cow<'_, [u8]> {
-    match shown {
-        Some(Shown::Listing(lines)) => Cow::Borrowed(lines),
-        Some(Shown::Deferred(deferred)) => Cow::Owned((deferred.list)().into_bytes()),
+        (Some(Shown::Deferred(own)), _) => own.list(None).into_bytes().into(),
         _ => Cow::default(),
     }
 }
@@ -121,6 +113,13 @@ pub(super) fn compare_container(sides: &Sides<'_>, outcome: &mut Outcome) {
     }
     let fields = [0, 1].map(|side| container_fields(sides, side));
     Comparer { sides, members: None, is_content_checked: false, listed: 0..0 }.compare(&fields, outcome);
+    if let Some(modules) = modules(sides) {
+        outcome.node.absorb(wasm::compare(modules));
+    }
+}
+
+fn modules(sides: &Sides<'_>) -> Option<Both<Arc<Module>>> {
+    Some([sides.container(0).module()?, sides.container(1).module()?]).filter(|_| !sides.is_strict)
 }
 
 impl Comparer<'_> {
@@ -204,7 +203,7 @@ impl Comparer<'_> {
                 _ if role == Role::Stored && self.members.is_none() && self.sides.is_strict => {
                     packed.push(pair)
                 }
-                _ if role == Role::Stored => {}
+                _ if role == Role::Stored || role == Role::Program => {}
                 _ if role == Role::Packed => packed.push(pair),
                 [Some(a), Some(b)] if self.is_equal(pair, role) => {
                     outcome.node.ledger.add(Class::equal(a.range.start == b.range.start), size);
@@ -244,6 +243,7 @@ impl Comparer<'_> {
             Role::OfContent if self.is_content_checked && !self.sides.is_strict => Role::Derived,
             Role::OfContent => Role::Data,
             Role::Derived if self.sides.is_strict => Role::Data,
+            Role::Program if modules(self.sides).is_none() => Role::Data,
             role => role,
         };
         match [0, 1].map(|side| pair[side].map(|field| own(side, field))) {
@@ -283,15 +283,8 @@ impl Comparer<'_> {
         let ranges = ranges(pair);
         let is_plain = pair.iter().flatten().all(|field| field.shown == Shown::Bytes)
             || matches!(pair, [Some(a), Some(b)] if a.shown == b.shown && a.shown != Shown::Text);
-        let disassembler = pair.iter().flatten().find_map(|field| match field.shown {
-            Shown::Code(disassembler) => Some(disassembler),
-            _ => None,
-        });
-        if disassembler.is_some() || is_plain && ranges.iter().any(|range| range.len() > LONGEST_INLINE) {
+        if is_plain && ranges.iter().any(|range| range.len() > LONGEST_INLINE) {
             let mut node = self.hex_dump(pair);
-            if let Some(disassembler) = disassembler {
-                node = with_listing(node, self.blobs(pair), disassembler);
-            }
             outcome.node.findings.push(Finding { bytes: node.ledger[Class::Changed], ..finding });
             (node.sources, node.kinds) = ([title.clone(), title], vec![kind]);
             return outcome.node.children.push(node);
@@ -299,10 +292,9 @@ impl Comparer<'_> {
         if pair.iter().flatten().any(|field| matches!(field.shown, Shown::Listing(_) | Shown::Deferred(_))) {
             let listings = pair.map(|field| field.map(|field| field.shown.clone()));
             let node = Node { kinds: vec![kind], has_own_numbers: true, ..Node::titled(title) };
-            outcome.node.children.push(node.with_body(move |unified| {
-                let [first, second] = listings.each_ref().map(|listing| lines(listing.as_ref()));
-                unified.compare([&first, &second])
-            }));
+            outcome.node.children.push(
+                node.with_body(move |unified| unified.compare([&lines(&listings, 0), &lines(&listings, 1)])),
+            );
             return outcome.node.charge(finding);
         }
         let values = [0, 1].map(|side| pair[side].map(|field| self.value(side, field, is_plain)));

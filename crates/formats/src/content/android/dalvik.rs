@@ -1,11 +1,22 @@
 //! Dalvik's instructions.
 
 use super::{
+    addresses::Addresses,
     names::Table,
     sink::{Lister, Sink},
 };
 use crate::{content::instruction_names, view::View};
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
+
+const CONST_STRING: u8 = 0x1a;
+pub const CONST_STRING_JUMBO: u8 = 0x1b;
+const GOTO: u8 = 0x28;
+pub const PACKED_SWITCH: u8 = 0x2b;
+pub const SPARSE_SWITCH: u8 = 0x2c;
+/// The first units of the tables that lie among the instructions.
+const PACKED_TABLE: usize = 0x100;
+const SPARSE_TABLE: usize = 0x200;
+const ARRAY_TABLE: usize = 0x300;
 
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let arithmetic = |ending: &str| {
@@ -57,7 +68,16 @@ static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 
 /// In units of two bytes.
-fn length(opcode: usize) -> usize {
+const LENGTHS: [u8; 256] = {
+    let (mut lengths, mut opcode) = ([0; 256], 0);
+    while opcode < 256 {
+        lengths[opcode] = length(opcode);
+        opcode += 1;
+    }
+    lengths
+};
+
+const fn length(opcode: usize) -> u8 {
     match opcode {
         0x18 => 5,
         0xfa | 0xfb => 4,
@@ -79,30 +99,79 @@ fn length(opcode: usize) -> usize {
     }
 }
 
+#[inline]
+pub fn is_table(first: usize) -> bool {
+    matches!(first, PACKED_TABLE | SPARSE_TABLE | ARRAY_TABLE)
+}
+
+/// The bytes of the instruction or table at `start`, whose first unit is `first`.
+#[inline(always)]
+pub fn size_at(code: View<'_>, start: usize, first: usize) -> Option<usize> {
+    Some(match first {
+        PACKED_TABLE => 8 + 4 * code.number(start + 2, 2)?,
+        SPARSE_TABLE => 4 + 8 * code.number(start + 2, 2)?,
+        ARRAY_TABLE => 8 + (code.number(start + 2, 2)? * code.number(start + 4, 4)?).next_multiple_of(2),
+        _ => 2 * usize::from(LENGTHS[first & 0xff]),
+    })
+}
+
 impl<S: Sink> Lister<'_, S> {
     /// Registers and literals are shown as the numbers that the instruction holds.
-    pub fn instructions(&mut self, code: View<'_>) -> Option<()> {
+    pub fn instructions(&mut self, code: View<'_>, addresses: &Addresses) -> Option<()> {
         let mut start = 0;
         while let Some(first) = code.number(start, 2) {
-            let table_size = match first {
-                0x100 => 8 + 4 * code.number(start + 2, 2)?,
-                0x200 => 4 + 8 * code.number(start + 2, 2)?,
-                0x300 => 8 + (code.number(start + 2, 2)? * code.number(start + 4, 4)?).next_multiple_of(2),
-                _ => 0,
-            };
-            if table_size > 0 {
-                self.sink.rows(code.bytes(start, table_size)?);
-                start += table_size;
-                continue;
-            }
-            let instruction = code.part(start, 2 * length(first & 0xff))?;
-            self.instruction(first, instruction)?;
+            let (instruction, unit) = (code.part(start, size_at(code, start, first)?)?, start as i64 / 2);
             start += instruction.data.len();
+            match first as u8 {
+                0 if is_table(first) => self.table(first, instruction, unit, addresses)?,
+                0 if addresses.leaves_out(unit) => {}
+                CONST_STRING_JUMBO if !addresses.are_plain() => {
+                    self.operation(first & 0xff00 | usize::from(CONST_STRING), 0);
+                    self.mark(", ").name(Table::Strings, instruction.number(2, 4)?)?.mark("\n");
+                }
+                0x26 | GOTO..=SPARSE_SWITCH | 0x32..=0x3d => {
+                    let (first, units) = match instruction.data.len() {
+                        2 => (first & 0xff, i64::from((first >> 8) as i8)),
+                        4 => (first, i64::from(instruction.number(2, 2)? as i16)),
+                        _ => (first, i64::from(instruction.number(2, 4)? as i32)),
+                    };
+                    // A unit that is not counted is no place to go, and must not pass for the one after it.
+                    let distance = if addresses.leaves_out(unit + units) {
+                        i64::MIN
+                    } else {
+                        addresses.distance(unit, units)
+                    };
+                    self.operation(first, distance as u64);
+                    self.sink.decorate(|text| text.str(", by ").signed(distance).newline());
+                }
+                _ => self.instruction(first, instruction)?,
+            }
         }
         Some(())
     }
 
-    #[inline]
+    fn table(&mut self, first: usize, table: View<'_>, unit: i64, addresses: &Addresses) -> Option<()> {
+        let mut bytes = Cow::from(table.data);
+        if let Some(switch) = addresses.switch_of(unit).filter(|_| first != ARRAY_TABLE) {
+            // Both kinds end with their targets.
+            for target in bytes.to_mut().as_rchunks_mut().1.iter_mut().rev().take(table.number(2, 2)?) {
+                *target =
+                    (addresses.distance(switch, i32::from_le_bytes(*target).into()) as i32).to_le_bytes();
+            }
+        }
+        self.sink.rows(&bytes);
+        Some(())
+    }
+
+    /// Writes the first unit. The caller writes the operand.
+    #[inline(always)]
+    fn operation(&mut self, first: usize, operand: u64) {
+        self.sink.put((first, operand), |text| {
+            text.spaces(2).str(&NAMES[first & 0xff]).byte(b' ').hex_byte((first >> 8) as u8)
+        });
+    }
+
+    #[inline(always)]
     fn instruction(&mut self, first: usize, instruction: View<'_>) -> Option<()> {
         let opcode = first & 0xff;
         let (table, index_size) = match opcode {
@@ -117,15 +186,16 @@ impl<S: Sink> Lister<'_, S> {
         // A polymorphic call ends with a second index.
         let has_prototype = matches!(opcode, 0xfa | 0xfb);
         let size = instruction.data.len() - 2 - index_size - 2 * usize::from(has_prototype);
-        let operand = if size > 0 { instruction.number(2 + index_size, size)? } else { 0 };
-        self.sink.put((first, operand), |text| {
-            text.spaces(2).str(&NAMES[opcode]).byte(b' ').hex_byte((first >> 8) as u8)
-        });
+        let operand = instruction
+            .bytes(2 + index_size, size)?
+            .iter()
+            .rfold(0, |value, &byte| value << 8 | u64::from(byte));
+        self.operation(first, operand);
         if index_size > 0 {
             self.mark(", ").name(table, instruction.number(2, index_size)?)?;
         }
         if size > 0 {
-            self.sink.decorate(|text| text.str(", ").hex_alternate(operand as u64));
+            self.sink.decorate(|text| text.str(", ").hex_alternate(operand));
         }
         if has_prototype {
             self.mark(", ").name(Table::Prototypes, instruction.number(6, 2)?)?;

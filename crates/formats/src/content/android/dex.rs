@@ -5,7 +5,7 @@ use super::{
     sink::{Keys, Lister, Sink},
 };
 use crate::{
-    Blob, Format, Order, Record,
+    Blob, Deferred, Format, Order, Record,
     Role::{self, *},
     digest,
     parts::Parts,
@@ -80,7 +80,7 @@ impl<S: Sink> Lister<'_, S> {
                     if table == Table::Methods
                         && let code @ 1.. = data.uleb()? as usize
                     {
-                        lister.code(code)?;
+                        lister.code(code, index)?;
                     }
                 }
             }
@@ -95,22 +95,27 @@ struct File {
 }
 
 impl File {
-    fn walk<S: Sink + Default>(&self, walk: impl FnOnce(&mut Lister<'_, S>) -> Option<()>) -> Option<S> {
-        let mut lister = Lister { view: View::little(&self.blob), names: &self.names, sink: S::default() };
+    fn walk<S: Sink + Default>(
+        &self,
+        folds: &[bool],
+        walk: impl FnOnce(&mut Lister<'_, S>) -> Option<()>,
+    ) -> Option<S> {
+        let mut lister =
+            Lister { view: View::little(&self.blob), names: &self.names, folds, sink: S::default() };
         walk(&mut lister).map(|()| lister.sink)
     }
 
     fn title(&self, row: usize) -> Option<String> {
         let index = View::little(&self.blob).number(row, 4)?;
         let title: Text =
-            self.walk(|lister| Some(_ = lister.words("class ").optional_name(Table::Types, index)))?;
+            self.walk(&[], |lister| Some(_ = lister.words("class ").optional_name(Table::Types, index)))?;
         Some(clipped(title.as_bytes()))
     }
 }
 
 /// Sorts the records, keeps one of those that share bytes, and gives each the zeros that align the next.
 fn lay_out(records: &mut Vec<Record>, data: &[u8]) {
-    records.sort_by_key(|record| record.range.start);
+    records.sort_unstable_by_key(|record| record.range.start);
     records.dedup_by(|next, kept| {
         let is_shared = next.range.start < kept.range.end;
         if let Some([0] | [0, 0] | [0, 0, 0]) = data.get(kept.range().end..next.range().start) {
@@ -136,19 +141,21 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         view.data.len() as u64,
     );
     let file = Arc::new(File { blob: parts.blob.clone(), names: Names::read(parts)? });
-    let (strings, shared): (Keys, _) = (file.walk(|lister| lister.strings())?, file.clone());
-    parts.deferred("strings", strings.key, move || shared.walk(|lister| lister.strings()))?;
+    let (strings, shared): (Keys, _) = (file.walk(&[], |lister| lister.strings())?, file.clone());
+    let list = Box::new(move |_: &[bool]| shared.walk(&[], |lister| lister.strings()));
+    parts.deferred("strings", Deferred { key: strings.key, folds: Vec::new(), list })?;
 
     let room = AtomicUsize::new(EXPANSION_LIMIT * view.data.len());
     let read_class = |row: usize| {
-        let keys: Keys = file.walk(|lister| lister.class(row))?;
-        room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(keys.size)).ok()?;
+        let keys: Keys = file.walk(&[], |lister| lister.class(row))?;
+        room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(keys.size())).ok()?;
         Some((row, file.title(row)?, keys))
     };
     let rows = table_range(view, CLASSES, CLASS_ROW)?.into_par_iter().step_by(CLASS_ROW);
     for (row, title, mut keys) in rows.map(read_class).collect::<Option<Vec<_>>>()? {
         let shared = file.clone();
-        parts.deferred(title, keys.key, move || shared.walk(|lister| lister.class(row)))?;
+        let list = Box::new(move |folds: &[bool]| shared.walk(folds, |lister| lister.class(row)));
+        parts.deferred(title, Deferred { key: keys.key, folds: keys.folds, list })?;
         parts.records.append(&mut keys.records);
     }
     lay_out(&mut parts.records, view.data);

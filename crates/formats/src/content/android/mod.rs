@@ -1,5 +1,6 @@
 //! Android's compiled files. Binary XML and resource tables are made of the same chunks.
 
+mod addresses;
 mod annotations;
 mod dalvik;
 pub mod dex;

@@ -34,6 +34,8 @@ pub fn table_range(view: View<'_>, header: usize, row_size: usize) -> Option<Ran
 pub struct Name {
     pub key: Key,
     pub size: usize,
+    /// Where a string ends, after its NUL, if its bytes can be copied into a line as they are.
+    pub plain_end: Option<u32>,
 }
 
 #[derive(Default)]
@@ -43,22 +45,34 @@ pub struct Names {
 }
 
 impl Names {
+    pub fn key(&self, table: Table, index: usize) -> Option<Key> {
+        Some(self.tables[table as usize].1.get(index)?.key)
+    }
+
     /// Also gives `parts` the tables' records.
     pub fn read(parts: &mut Parts<'_>) -> Option<Self> {
         let (view, mut names) = (parts.view(), Self::default());
         for table in [Table::Strings, Table::Types, Table::Prototypes, Table::Fields, Table::Methods] {
             let rows = table_range(view, FIRST_TABLE + 8 * table as usize, table.row_size())?;
             let records = std::mem::take(&mut parts.records);
-            let mut lister = Lister { view, names: &names, sink: Keys { records, ..Keys::default() } };
+            let mut lister =
+                Lister { view, names: &names, folds: &[], sink: Keys { records, ..Keys::default() } };
             let mut read = Vec::with_capacity(rows.len() / table.row_size());
             for row in rows.clone().step_by(table.row_size()) {
-                (lister.sink.key, lister.sink.size) = (Key::of(table), 0);
+                (lister.sink.key, lister.sink.size, lister.sink.visited) = (Key::of(table), 0, 0);
                 lister.spell(table, row)?;
-                let Keys { key, size, records } = &mut lister.sink;
-                parts.spend(*size)?;
-                read.push(Name { key: *key, size: *size });
+                let Keys { key, size, visited, records, .. } = &mut lister.sink;
+                parts.spend(*size + *visited)?;
+                let plain_end = match table {
+                    Table::Strings => records.last().map(|record| record.range.end).filter(|&end| {
+                        memchr::memchr(b'\n', &view.data[end as usize - *size..end as usize]).is_none()
+                    }),
+                    Table::Types => names.tables[Table::Strings as usize].1[view.number(row, 4)?].plain_end,
+                    _ => None,
+                };
+                read.push(Name { key: *key, size: *size, plain_end });
                 if table != Table::Strings {
-                    records.push(Record { range: row as u32..(row + table.row_size()) as u32, key: *key });
+                    lister.sink.add_record(row..row + table.row_size());
                 }
             }
             parts.records = lister.sink.records;
@@ -76,7 +90,7 @@ impl<S: Sink> Lister<'_, S> {
     #[inline]
     pub fn name(&mut self, table: Table, index: usize) -> Option<&mut Self> {
         let (start, names) = &self.names.tables[table as usize];
-        if !self.sink.take_whole(*names.get(index)?) {
+        if !self.sink.take_whole(*names.get(index)?, self.view) {
             self.spell(table, start + index * table.row_size())?;
         }
         Some(self)
@@ -93,13 +107,15 @@ impl<S: Sink> Lister<'_, S> {
         match table {
             Table::Strings => self.record(number(0, 4)?, |lister| {
                 let mut reader = view.reader(number(0, 4)?)?;
-                reader.uleb()?;
+                lister.sink.unlisted(reader.uleb()?);
                 lister.sink.string(reader.c_string()?);
                 Some(reader.position())
             }),
             Table::Types => self.name(Table::Strings, number(0, 4)?).map(drop),
             Table::Prototypes => {
                 self.mark("(").type_list(number(8, 4)?)?;
+                // The prototype's short form.
+                self.sink.unlisted(self.names.key(Table::Strings, number(0, 4)?));
                 self.mark(")").name(Table::Types, number(4, 4)?).map(drop)
             }
             Table::Fields | Table::Methods => {

@@ -2,10 +2,10 @@
 
 use super::{Chunk, STRING_POOL};
 use crate::{
-    Format, Order,
+    Deferred, Format, Key, Order,
     content::LISTING_LIMIT,
     parts::Parts,
-    view::{one_line, utf16},
+    view::{View, one_line, utf16},
 };
 use base::Text;
 
@@ -24,7 +24,7 @@ const IS_COMPACT: usize = 8;
 
 fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let mut chunks = Chunk::at(parts.view(), 0)?.children();
-    let values = chunks.next()?;
+    let (values, mut text) = (chunks.next()?, Text::new());
     for package in chunks.filter(|chunk| chunk.kind == PACKAGE) {
         let name = one_line(utf16(package.view.part(12, 256)?).trim_end_matches('\0').as_bytes());
         parts.fact(format!("package {:#x}", package.view.number(8, 4)?), &name)?;
@@ -32,11 +32,18 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         let (types, keys) = (pools.next()?, pools.next()?);
         for table in package.children().filter(|chunk| chunk.kind == TYPE) {
             let kind = types.string(table.view.number(8, 1)?.checked_sub(1)?).unwrap_or_default();
-            let text = entries(parts, &table, &keys, &values)?;
-            parts.listing(
-                format!("{kind}{}", configuration(table.view.data.get(24..table.header_size)?)),
-                text,
-            )?;
+            text.clear();
+            entries(&table, &keys, &values, &mut text)?;
+            parts.spend(text.len() + table.view.data.len())?;
+            // Few tables differ, so the text is not kept, and is written again if it is shown.
+            let chunks = [&table, &keys, &values].map(|chunk| parts.blob.slice_of(chunk.view.data));
+            let list = Box::new(move |_: &[bool]| {
+                let [table, keys, values] = chunks.each_ref().map(|chunk| Chunk::at(View::little(chunk), 0));
+                let mut text = Text::new();
+                entries(&table?, &keys?, &values?, &mut text).map(|()| text)
+            });
+            let title = format!("{kind}{}", configuration(table.view.data.get(24..table.header_size)?));
+            parts.deferred(title, Deferred { key: Key::of(text.as_bytes()), folds: Vec::new(), list })?;
         }
     }
     parts.rest_is_encoded()
@@ -57,8 +64,8 @@ fn configuration(stored: &[u8]) -> String {
         .collect()
 }
 
-fn entries(parts: &mut Parts<'_>, table: &Chunk<'_>, keys: &Chunk<'_>, values: &Chunk<'_>) -> Option<Text> {
-    let (view, index_start, mut text) = (table.view, table.header_size, Text::new());
+fn entries(table: &Chunk<'_>, keys: &Chunk<'_>, values: &Chunk<'_>, text: &mut Text) -> Option<()> {
+    let (view, index_start) = (table.view, table.header_size);
     let layout = view.number(9, 1)?;
     for index in 0..view.number(12, 4)? {
         let (id, offset) = match layout {
@@ -71,7 +78,7 @@ fn entries(parts: &mut Parts<'_>, table: &Chunk<'_>, keys: &Chunk<'_>, values: &
         if offset == if layout & HAS_SHORT_OFFSETS != 0 { 4 * 0xffff } else { 0xffff_ffff } {
             continue;
         }
-        let (start, before) = (view.number(16, 4)? + offset, text.len());
+        let start = view.number(16, 4)? + offset;
         let (size, flags, word) =
             (view.number(start, 2)?, view.number(start + 2, 2)?, view.number(start + 4, 4)?);
         keys.write_string(
@@ -84,13 +91,12 @@ fn entries(parts: &mut Parts<'_>, table: &Chunk<'_>, keys: &Chunk<'_>, values: &
             text.str(", parent 0x").hex(view.number(start + 8, 4)? as u64);
             for item in (start + size..).step_by(12).take(view.number(start + 12, 4)?) {
                 text.str("\n  0x").hex_zero(view.number(item, 4)? as u64, 8).str(" = ");
-                values.write_value_at(view, item + 4, &mut text).filter(|()| text.len() < LISTING_LIMIT)?;
+                values.write_value_at(view, item + 4, text).filter(|()| text.len() < LISTING_LIMIT)?;
             }
         } else {
             values.write_value_at(view, start + size, text.str(" = "))?;
         }
-        text.newline();
-        parts.spend(text.len() - before)?;
+        (text.newline().len() < LISTING_LIMIT).then_some(())?;
     }
-    Some(text)
+    Some(())
 }

@@ -7,7 +7,7 @@ use crate::{
     view::{View, hex_rows, in_line},
 };
 use base::Text;
-use std::hash::Hash;
+use std::{hash::Hash, ops::Range};
 
 /// About what a word or a number takes in a listing.
 const WORD: usize = 16;
@@ -19,16 +19,20 @@ pub trait Sink {
     /// Takes text that follows from what has been put.
     fn decorate(&mut self, _write: impl FnOnce(&mut Text) -> &mut Text) {}
 
+    /// Takes what the open record holds that only repeats or pads the rest, and that no listing shows.
+    fn unlisted(&mut self, _facts: impl Hash) {}
+
     fn string(&mut self, string: &[u8]);
 
     fn rows(&mut self, bytes: &[u8]);
 
     /// Returns whether the name need not be spelled out.
-    fn take_whole(&mut self, _name: Name) -> bool {
-        false
-    }
+    fn take_whole(&mut self, name: Name, file: View<'_>) -> bool;
 
-    /// About the length of the listing so far.
+    /// Counts bytes that were read, and that may have added nothing to the listing.
+    fn visit(&mut self, _bytes: usize) {}
+
+    /// About the length of the listing so far, and what has been read for it.
     fn size(&self) -> usize;
 
     /// Returns what [`Self::end_record`] needs.
@@ -37,6 +41,9 @@ pub trait Sink {
     }
 
     fn end_record(&mut self, _outer: Key, _start: usize, _end: usize) {}
+
+    /// Says that the last record, under this name, may be folded.
+    fn allow_fold(&mut self, _name: Key) {}
 }
 
 impl Sink for Text {
@@ -58,6 +65,11 @@ impl Sink for Text {
         hex_rows(bytes, 4, self);
     }
 
+    #[inline]
+    fn take_whole(&mut self, name: Name, file: View<'_>) -> bool {
+        name.plain_end.map(|end| self.str(&file.data[end as usize - name.size..end as usize - 1])).is_some()
+    }
+
     /// The walk for the keys has kept to the limit.
     fn size(&self) -> usize {
         0
@@ -68,7 +80,17 @@ impl Sink for Text {
 pub struct Keys {
     pub key: Key,
     pub size: usize,
+    pub visited: usize,
     pub records: Vec<Record>,
+    pub folds: Vec<Key>,
+    pub unlisted: Key,
+}
+
+impl Keys {
+    pub fn add_record(&mut self, range: Range<usize>) {
+        let key = Key::of((self.key, std::mem::take(&mut self.unlisted)));
+        self.records.push(Record { range: range.start as u32..range.end as u32, key });
+    }
 }
 
 impl Sink for Keys {
@@ -89,14 +111,22 @@ impl Sink for Keys {
     }
 
     #[inline]
-    fn take_whole(&mut self, name: Name) -> bool {
+    fn take_whole(&mut self, name: Name, _: View<'_>) -> bool {
         self.key.add(name.key);
         self.size += name.size;
         true
     }
 
+    fn unlisted(&mut self, facts: impl Hash) {
+        self.unlisted.add(facts);
+    }
+
+    fn visit(&mut self, bytes: usize) {
+        self.visited += bytes;
+    }
+
     fn size(&self) -> usize {
-        self.size
+        self.size + self.visited
     }
 
     fn begin_record(&mut self) -> Key {
@@ -104,9 +134,13 @@ impl Sink for Keys {
     }
 
     fn end_record(&mut self, mut outer: Key, start: usize, end: usize) {
-        self.records.push(Record { range: start as u32..end as u32, key: self.key });
+        self.add_record(start..end);
         outer.add(self.key);
         self.key = outer;
+    }
+
+    fn allow_fold(&mut self, name: Key) {
+        self.folds.extend(self.records.last().map(|record| Key::of((name, record.key))));
     }
 }
 
@@ -114,6 +148,8 @@ pub struct Lister<'a, S> {
     pub view: View<'a>,
     pub names: &'a Names,
     pub sink: S,
+    /// For each method from here on, whether to fold its code.
+    pub folds: &'a [bool],
 }
 
 impl<S: Sink> Lister<'_, S> {
@@ -153,6 +189,7 @@ impl<S: Sink> Lister<'_, S> {
     pub fn record(&mut self, start: usize, list: impl FnOnce(&mut Self) -> Option<usize>) -> Option<()> {
         let outer = self.sink.begin_record();
         let end = list(self)?;
+        self.sink.visit(end - start);
         self.sink.end_record(outer, start, end);
         self.has_room()
     }

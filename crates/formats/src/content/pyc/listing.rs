@@ -1,7 +1,7 @@
 //! A code object as lines.
 
 use super::{
-    marshal::{Code, Content, Module},
+    marshal::{Code, Content, ELIDED, Module, layout},
     operations::Operations,
 };
 use crate::view::in_line;
@@ -40,7 +40,8 @@ impl Module<'_> {
 
     pub fn list(&self, code: &Code<'_>, operations: &Operations) -> Text {
         let mut text = Text::new();
-        for &(field, value) in &code.fields {
+        let fields = layout(self.magic).into_iter().flatten().copied().zip(self.items(&code.fields));
+        for (field, value) in fields.filter(|&field| field != ("filename", ELIDED)) {
             let mut line = |write: &dyn Fn(&mut Text)| {
                 write(text.str("co_").str(field).str(": "));
                 text.newline();

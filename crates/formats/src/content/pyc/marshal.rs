@@ -9,12 +9,15 @@ const DEPTH_LIMIT: usize = 200;
 pub const IS_REMEMBERED: u8 = 0x80;
 /// What a value takes in a listing, beside its own bytes.
 const LINE: usize = 32;
+const USUAL_VALUES: usize = 1024;
+/// The value that stands for one that holds itself, and for a `co_filename` that is the module's.
+pub const ELIDED: u32 = 0;
 
 /// The fields of a code object that are bare numbers and come first, and then the others.
 type Layout = [&'static [&'static str]; 2];
 
 #[rustfmt::skip]
-fn layout(magic: usize) -> Layout {
+pub fn layout(magic: usize) -> Layout {
     const OLD: &[&str] =
         &["code", "consts", "names", "varnames", "freevars", "cellvars", "filename", "name", "firstlineno", "lnotab"];
     match magic {
@@ -57,8 +60,8 @@ pub struct Value<'a> {
 
 pub struct Code<'a> {
     pub name: &'a [u8],
-    /// Each field's name, and its index in [`Module::values`].
-    pub fields: Vec<(&'static str, u32)>,
+    /// A range of [`Module::items`], with one for each of the layout's fields.
+    pub fields: Range<u32>,
     pub key: Key,
     /// About that of its listing.
     pub size: usize,
@@ -72,26 +75,27 @@ pub struct Module<'a> {
     pub file_name: Option<(Range<usize>, &'a [u8])>,
     pub reader: Reader<'a>,
     pub refusal: Option<String>,
-    magic: usize,
+    pub magic: usize,
+    file_key: Option<Key>,
     remembered: Vec<u32>,
-    /// The items of the sequences that are being read.
+    /// The items of the sequences and code objects that are being read.
     open_items: Vec<u32>,
 }
 
 impl<'a> Module<'a> {
     pub fn new(reader: Reader<'a>, magic: usize) -> Self {
         let mut module = Self {
-            values: Vec::new(),
-            items: Vec::new(),
+            values: Vec::with_capacity(USUAL_VALUES),
+            items: Vec::with_capacity(USUAL_VALUES),
             codes: Vec::new(),
             file_name: None,
             reader,
             refusal: None,
             magic,
+            file_key: None,
             remembered: Vec::new(),
             open_items: Vec::new(),
         };
-        // Value 0 stands for one that holds itself.
         module.add(Content::Word("…"));
         module
     }
@@ -116,10 +120,7 @@ impl<'a> Module<'a> {
 
     fn add(&mut self, content: Content<'a>) -> Option<u32> {
         let size = match content {
-            Content::Long(_, bytes)
-            | Content::String(bytes)
-            | Content::Bytes(bytes)
-            | Content::Code(bytes) => bytes.len(),
+            Content::Long(_, bytes) | Content::String(bytes) | Content::Bytes(bytes) => bytes.len(),
             _ => 0,
         };
         self.push(Value { key: Key::of(&content), content, size: LINE + size, depth: 0 })
@@ -131,7 +132,7 @@ impl<'a> Module<'a> {
         }
         let (tag, slot) = (self.reader.u8()?, self.remembered.len());
         let is_remembered = tag & IS_REMEMBERED != 0 || self.magic >= PYTHON_2 && tag == b't';
-        self.remembered.extend(is_remembered.then_some(0));
+        self.remembered.extend(is_remembered.then_some(ELIDED));
         let value = match tag & !IS_REMEMBERED {
             b'r' | b'R' => *self.remembered.get(self.reader.u32()? as usize)?,
             kind @ (b'(' | b')' | b'[' | b'<' | b'>' | b':') => self.sequence(kind, depth + 1)?,
@@ -193,10 +194,14 @@ impl<'a> Module<'a> {
         if deepest >= DEPTH_LIMIT {
             return self.too_deep();
         }
-        let start = u32::try_from(self.items.len()).ok()?;
-        self.items.extend(self.open_items.drain(mark..));
-        let content = Content::Sequence(name, start..start.checked_add(count)?);
+        let content = Content::Sequence(name, self.close_items(mark)?);
         self.push(Value { content, key, size, depth: deepest + 1 })
+    }
+
+    fn close_items(&mut self, mark: usize) -> Option<Range<u32>> {
+        let start = self.items.len() as u32;
+        self.items.extend(self.open_items.drain(mark..));
+        Some(start..u32::try_from(self.items.len()).ok()?)
     }
 
     /// Whether a `co_filename` that was read from `start` on is the module's.
@@ -204,18 +209,20 @@ impl<'a> Module<'a> {
         let (Content::String(name) | Content::Bytes(name)) = self.values[value as usize].content else {
             return false;
         };
-        let stored = start..self.reader.position();
+        let (stored, key) = (start..self.reader.position(), self.values[value as usize].key);
         // A reference has no bytes of the name.
         if self.file_name.is_none() && name.as_ptr_range().end == self.reader.rest().as_ptr() {
-            self.file_name = Some((stored, name));
+            (self.file_name, self.file_key) = (Some((stored, name)), Some(key));
         }
-        self.file_name.as_ref().is_some_and(|(_, own)| std::ptr::eq(*own, name) || *own == name)
+        self.file_key == Some(key)
     }
 
     fn code(&mut self, depth: usize) -> Option<u32> {
         let [numbers, others] = layout(self.magic);
-        let fields = Vec::with_capacity(numbers.len() + others.len());
-        let mut code = Code { name: b"", fields, key: Key::default(), size: 0 };
+        // The layout says which field each value is.
+        let key = Key::of([numbers.len(), others.len()]);
+        let (mark, mut code) = (self.open_items.len(), Code { name: b"", fields: 0..0, key, size: 0 });
+        let mut name_key = Key::default();
         for (position, &field) in numbers.iter().chain(others).enumerate() {
             let start = self.reader.position();
             let index = if position < numbers.len() || field == "firstlineno" {
@@ -223,19 +230,27 @@ impl<'a> Module<'a> {
             } else {
                 self.value(depth)?
             };
-            if field == "filename" && self.is_own_file(start, index) {
-                continue;
-            }
+            let index = if field == "filename" && self.is_own_file(start, index) { ELIDED } else { index };
             let value = &self.values[index as usize];
             if let ("name" | "qualname", Content::String(name)) = (field, &value.content) {
-                code.name = name;
+                (code.name, name_key) = (name, value.key);
             }
-            code.key.add((field, value.key));
-            code.size = code.size.saturating_add(value.size);
-            code.fields.push((field, index));
+            code.key.add(value.key);
+            code.size = code.size.saturating_add(value.size.saturating_mul(if field == "code" {
+                LINE / 2
+            } else {
+                1
+            }));
+            self.open_items.push(index);
         }
+        code.fields = self.close_items(mark)?;
         let name = code.name;
         self.codes.push(code);
-        self.add(Content::Code(name))
+        self.push(Value {
+            content: Content::Code(name),
+            key: Key::of(name_key),
+            size: LINE + name.len(),
+            depth: 0,
+        })
     }
 }

@@ -5,7 +5,7 @@ mod marshal;
 mod operations;
 
 use crate::{
-    Blob, Format, Order,
+    Blob, Deferred, Format, Order,
     Role::*,
     parts::Parts,
     view::{View, clipped},
@@ -74,12 +74,15 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
     let shared = Arc::new((parts.blob.clone(), OnceLock::new()));
     for (index, code) in module.codes.iter().enumerate() {
         let shared = shared.clone();
-        let list = move || {
+        let list = move |_: &[bool]| {
             let (blob, listed) = &*shared;
             listed.get_or_init(|| listings(blob, size, magic)).as_ref()?.get(index).cloned()
         };
         parts.spend(code.size)?;
-        parts.deferred(["code ", &clipped(code.name)].concat(), code.key, list)?;
+        parts.deferred(
+            ["code ", &clipped(code.name)].concat(),
+            Deferred { key: code.key, folds: Vec::new(), list: Box::new(list) },
+        )?;
     }
     parts.rest_is_encoded()
 }
