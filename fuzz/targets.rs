@@ -96,7 +96,7 @@ const FAMILIES: &[&[Target]] = &[
         target("diff-archives", |pool| pool.samples("gnu.tar pax.tar zip .a cpio initramfs rpm 7z apk"), COMPARISON),
         target("diff-images", |pool| pool.samples("squashfs ext2 ext4 fat iso img"), COMPARISON),
         target("diff-manifests", |pool| pool.samples("manifests.tar oci.tar pkg.tar gem conda jar whl"), COMPARISON),
-        target("diff-contents", |pool| pool.samples("mo dtb pyc png exe macho sqlite class dex xml arsc wasm p7b"), COMPARISON),
+        target("diff-contents", |pool| pool.samples("mo dtb pyc png exe macho sqlite class dex xml arsc wasm p7b pgp"), COMPARISON),
         Target { file: "a.br", ..target("diff-streams", |pool| pool.samples("gz xz zst bz2 lz4 lz lzma br"), &[
             "diff --text=- a.br b",
         ]) },

@@ -28,7 +28,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
         "timestamp",
         "+I like melon",
     ),
-    ("android.apk alpine.apk", "timestamp signature", "+I like melon"),
+    ("android.apk alpine.apk plain.pgp s.pgp", "timestamp signature", "+I like melon"),
     ("s.mo", "timestamp", "+msgstr \"melon\""),
     ("s.dtb", "timestamp", "+/bowl/fruit: \"melon\""),
     ("s.pyc", "timestamp", "+co_consts: 'melon'"),

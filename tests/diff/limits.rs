@@ -99,7 +99,7 @@ fn zip_members_that_overlap() {
 #[test]
 fn counts_and_sizes_in_headers_are_not_believed() {
     let names = "s.zip s.a newc.cpio s.rpm lzma.7z plain.squashfs s.mo s.dtb s.pyc s.png s.exe s.macho s.sqlite s.class \
-                 annotated.dex binary.xml s.arsc s.wasm s.tar.zst s.tar.lzma";
+                 annotated.dex binary.xml s.arsc s.wasm plain.pgp s.tar.zst s.tar.lzma";
     let (place, mut count) = (Place::new(), 0);
     for name in names.split(' ') {
         let original = sample("base", name);

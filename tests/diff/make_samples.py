@@ -140,6 +140,15 @@ def png(word: bytes, when: int) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
 
 
+def openpgp(word: bytes, when: int) -> dict[str, bytes]:
+    """The signed file is in two pieces, of which the first has 512 bytes."""
+    literal = b"b" + sized(b"inner.tar", "B") + struct.pack(">I", when) + tar({"note.txt": b"I like " + word + b"\n"}, when)
+    signature = b"\4\0\1\x08" + sized(b"\5\2" + struct.pack(">I", when), ">H") + sized(b"\x09\x10some key", ">H")
+    message = b"\x90" + sized(b"\3\0\x08\1some key\1", "B") + b"\xcb\xe9" + literal[:512] + b"\xff" + sized(literal[512:], ">I")
+    message += b"\x89" + sized(signature + b"\0\0\1\0" + hashlib.sha256(literal).digest(), ">H")
+    return {"plain.pgp": message, "s.pgp": b"\xa3\2" + zlib.compress(message)}
+
+
 def chunk(kind: int, header: bytes, body: bytes) -> bytes:
     return struct.pack("<HHI", kind, 8 + len(header), 8 + len(header) + len(body)) + header + body
 
@@ -195,7 +204,7 @@ def main() -> None:
             settings = {"WORD": word, "WHEN": str(when), "OUT": str(out), "UUID": UUID, "KEY": key, "TZ": "UTC"}
             subprocess.run(["bash", "-ec", WITH_TOOLS + "rm -r $PWD"], cwd=work, env=os.environ | settings, check=True)
             made = {path.name: path.read_bytes() for path in sorted(out.iterdir())} | {"s.png": png(word.encode(), when)}
-            made |= packages(word.encode(), when) | android(word.encode()) | programs(word.encode(), when)
+            made |= packages(word.encode(), when) | android(word.encode()) | programs(word.encode(), when) | openpgp(word.encode(), when)
             files |= {f"{version}/{name}": content for name, content in made.items()}
     packed = subprocess.run(["xz", "-9"], input=tar(files, 0), stdout=subprocess.PIPE, check=True).stdout
     Path(__file__).with_name("samples.tar.xz").write_bytes(packed)

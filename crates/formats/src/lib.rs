@@ -78,6 +78,7 @@ const FORMATS: &[Format] = &[
     image::fat::FORMAT,
     image::partitions::FORMAT,
     zip::FORMAT,
+    content::openpgp::FORMAT,
     stream::lzma::FORMAT,
     stream::brotli::FORMAT,
     content::signature::ALPINE,

@@ -5,6 +5,7 @@ pub mod class;
 pub mod device_tree;
 pub mod gettext;
 pub mod mach_o;
+pub mod openpgp;
 pub mod pe;
 pub mod png;
 pub mod pyc;
