@@ -131,11 +131,11 @@ fn compare_files(walk: &Walk<'_>, paths: Both<&Path>, members: &Both<Option<Memb
     if named.iter().all(Option::is_none) {
         let is_large_file =
             |member: &Option<Member>| member.as_ref().is_some_and(|member| member.stat.size >= 1 << 20);
-        if members.iter().all(is_large_file)
-            && blobs[0].len() == blobs[1].len()
-            && files_are_equal(paths, blobs[0].len() as u64)?
-        {
-            return Ok(equal_node(blobs[0].len()));
+        if members.iter().all(is_large_file) && blobs[0].len() == blobs[1].len() {
+            if files_are_equal(paths, blobs[0].len() as u64)? {
+                return Ok(equal_node(blobs[0].len()));
+            }
+            return Ok(compare_unequal(walk, spot, blobs));
         }
         return Ok(compare_blobs(walk, spot, blobs));
     }
@@ -174,8 +174,12 @@ fn named_files(data: &[u8]) -> Option<Vec<&[u8]>> {
 }
 
 fn compare_blobs(walk: &Walk<'_>, spot: Spot, blobs: Both<Blob>) -> Node {
+    if blobs_are_equal(&blobs) { equal_node(blobs[0].len()) } else { compare_unequal(walk, spot, blobs) }
+}
+
+fn compare_unequal(walk: &Walk<'_>, spot: Spot, blobs: Both<Blob>) -> Node {
     walk.add_input((blobs[0].len() + blobs[1].len()) as u64);
-    if blobs_are_equal(&blobs) { equal_node(blobs[0].len()) } else { walk.compare(spot, blobs).node }
+    walk.compare(spot, blobs).node
 }
 
 fn equal_node(size: usize) -> Node {

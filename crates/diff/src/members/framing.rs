@@ -205,6 +205,15 @@ impl Comparer<'_> {
                 }
                 _ if role == Role::Stored || role == Role::Program => {}
                 _ if role == Role::Packed => packed.push(pair),
+                // These are only counted, which reads them once and finds them equal if they are.
+                [Some(a), Some(b)]
+                    if role == Role::Encoded
+                        && fact.is_some()
+                        && !self.sides.walk.options.unfolds
+                        && a.range.start == b.range.start =>
+                {
+                    encoded.push(pair)
+                }
                 [Some(a), Some(b)] if self.is_equal(pair, role) => {
                     outcome.node.ledger.add(Class::equal(a.range.start == b.range.start), size);
                 }

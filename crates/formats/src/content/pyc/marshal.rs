@@ -118,6 +118,7 @@ impl<'a> Module<'a> {
         u32::try_from(self.values.len() - 1).ok()
     }
 
+    #[inline(always)]
     fn add(&mut self, content: Content<'a>) -> Option<u32> {
         let size = match content {
             Content::Long(_, bytes) | Content::String(bytes) | Content::Bytes(bytes) => bytes.len(),
@@ -145,6 +146,7 @@ impl<'a> Module<'a> {
         Some(value)
     }
 
+    #[inline(always)]
     fn scalar(&mut self, kind: u8) -> Option<Content<'a>> {
         let reader = &mut self.reader;
         Some(match kind {
