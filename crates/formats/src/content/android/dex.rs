@@ -115,7 +115,7 @@ impl File {
 
 /// Sorts the records, keeps one of those that share bytes, and gives each the zeros that align the next.
 fn lay_out(records: &mut Vec<Record>, data: &[u8]) {
-    records.sort_unstable_by_key(|record| record.range.start);
+    records.sort_by_key(|record| record.range.start);
     records.dedup_by(|next, kept| {
         let is_shared = next.range.start < kept.range.end;
         if let Some([0] | [0, 0] | [0, 0, 0]) = data.get(kept.range().end..next.range().start) {
@@ -152,12 +152,15 @@ fn parse(parts: &mut Parts<'_>) -> Option<()> {
         Some((row, file.title(row)?, keys))
     };
     let rows = table_range(view, CLASSES, CLASS_ROW)?.into_par_iter().step_by(CLASS_ROW);
+    let of_tables = parts.records.len();
     for (row, title, mut keys) in rows.map(read_class).collect::<Option<Vec<_>>>()? {
         let shared = file.clone();
         let list = Box::new(move |folds: &[bool]| shared.walk(folds, |lister| lister.class(row)));
         parts.deferred(title, Deferred { key: keys.key, folds: keys.folds, list })?;
         parts.records.append(&mut keys.records);
     }
+    // Those of the tables are a few runs already.
+    parts.records[of_tables..].sort_unstable_by_key(|record| record.range.start);
     lay_out(&mut parts.records, view.data);
     parts.rest_is_encoded()
 }
