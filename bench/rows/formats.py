@@ -39,7 +39,7 @@ CONTENTS = {
     "pe": "├── .text",
     "mach-o": "├── __TEXT,__text",
     "wasm": "+i64.const",
-    "dex": "├── class Landroidx/",
+    "dex": "├── class Lio/netty/",
     "class": "<tini>",
     "pyc": "+/build/b/",
     "png": "tEXt date:create",
