@@ -71,8 +71,9 @@ def main() -> int:
     parser.add_argument("--plants", default="", metavar="REGEX", help=f"among {', '.join(PLANTS)}")
     parser.add_argument("--trials", type=int, default=1000, help="spread over the pairs (default: 1000)")
     parser.add_argument("--seed", default="0")
+    parser.add_argument("--pairs", type=Path, metavar="FOLDER", help="other pairs, laid out as setup/libraries does")
     args = parser.parse_args()
-    binary, folder = args.binary.resolve(strict=True), prepared("libraries")
+    binary, folder = args.binary.resolve(strict=True), (args.pairs or prepared("libraries")).resolve()
     os.environ.update(PATH=f"{prepared('peers')}/gnu/bin{os.pathsep}{os.environ['PATH']}", LC_ALL="C")
     pairs = [pair for pair in sorted(folder.glob("[!.]*")) if re.search(args.only, pair.name)]
     passing = []

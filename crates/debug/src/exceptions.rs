@@ -60,6 +60,12 @@ impl ExceptionTable {
             reader.sleb()?;
         }
         let is_arm = machine == EM_ARM;
+        // Arm's pointers are relative to their place whatever the encoding says.
+        let how = if is_arm { 0x1b } else { type_encoding };
+        let width = [word, 0, 2, 4, 8]
+            .get(usize::from(how & 7))
+            .map(|&width| usize::from(width))
+            .filter(|&width| width > 0);
         // How many types a filter needs, and where its list ends. Arm's lists hold pointers, not indexes.
         let needs = |filter: i64, types_end: usize| {
             if filter >= 0 {
@@ -83,14 +89,15 @@ impl ExceptionTable {
         // A function's hot and cold parts each have a table with the actions of both.
         while let Some(end) = types_end {
             let (mut ahead, room) = (reader, end.saturating_sub(reader.position()) as i64);
-            let needed = 4 * count.min(room as u64) as i64;
+            let width = width? as i64;
+            let needed = width * count.min(room as u64) as i64;
             let is_action = |filter: i64, next: i64| {
-                filter.saturating_mul(4).max(needed) + 2 <= room
+                filter.saturating_mul(width).max(needed) + 2 <= room
                     && filter > -room
                     && (-((reader.position() - actions_start) as i64) - 1..=0).contains(&next)
             };
             match ahead.sleb().zip(ahead.sleb()) {
-                Some((filter, next)) if is_action(filter, next) && (next != 0 || room - needed >= 4) => {
+                Some((filter, next)) if is_action(filter, next) && (next != 0 || room - needed >= width) => {
                     let (types, list_end) = needs(filter, end)?;
                     (count, size) = (count.max(types), size.max(list_end));
                 }
@@ -109,9 +116,7 @@ impl ExceptionTable {
             });
         };
 
-        // Arm's pointers are relative to their place whatever the encoding says.
-        let how = if is_arm { 0x1b } else { type_encoding };
-        let width = *[word, 0, 2, 4, 8].get(usize::from(how & 7)).filter(|&&width| width > 0)? as usize;
+        let width = width?;
         let size = size.max(types_end);
         let pointers_end = if is_arm { size } else { types_end };
         // Clang also lists types that no action names.
@@ -148,5 +153,13 @@ mod tests {
         let encoding = Encoding { is_64: true, endian: base::Endian::Little };
         let table = ExceptionTable::read(&data, 0x1000, encoding, elf::EM_RISCV).unwrap();
         assert_eq!((table.types, table.size), (vec![(12, 0x100c + 0x17d)], 18));
+    }
+
+    #[test]
+    fn a_null_type_of_eight_bytes_is_not_read_as_actions() {
+        let data = [[0xff, 0x9c, 17, 1, 4, 0, 2, 4, 1, 1, 0, 0].as_slice(), &[0; 8]].concat();
+        let encoding = Encoding { is_64: true, endian: base::Endian::Little };
+        let table = ExceptionTable::read(&data, 0x1000, encoding, elf::EM_AARCH64).unwrap();
+        assert_eq!((table.types, table.size), (vec![(12, 0)], 20));
     }
 }

@@ -14,6 +14,7 @@ pub const PROGRAM_COUNTER: u32 = 15;
 /// The shapes of a call and a jump, whichever instruction set they change to.
 pub const CALL: u32 = 0xeb00_0000;
 pub const JUMP: u32 = 0xea00_0000;
+const TRAPS: u32 = 0xd4d4_d4d4;
 const BE8: u32 = 0x0080_0000;
 /// Thumb's `bx pc`, with either instruction that linkers put after it.
 const TO_ARM: [u32; 2] = [0x46c0_4778, 0xe7fd_4778];
@@ -40,6 +41,10 @@ impl Machine for Arm {
     fn step(&mut self, walk: &mut Walk<'_>, at: u64, state: &mut State) -> Option<(u64, Flow)> {
         if walk.is_plt {
             return plt_step(walk, at, state);
+        }
+        // Execution seems to run into lld's filler after a call that never returns.
+        if fetch(walk, at, 4) == Some(TRAPS) {
+            return None;
         }
         if state.is_thumb {
             thumb::step(walk, at, state)

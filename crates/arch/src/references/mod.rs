@@ -12,7 +12,7 @@ mod thumb;
 mod walk;
 mod x86;
 
-pub use padding::{Fill, fill_of, padding_length};
+pub use padding::{Fill, fills, padding_length};
 
 use elf::{EM_386, EM_AARCH64, EM_ARM, EM_RISCV, EM_X86_64, Encoding};
 use std::ops::Range;

@@ -60,7 +60,7 @@ fn nops_length(machine: u16, bytes: &[u8]) -> usize {
 }
 
 /// The kind and length of the one unit of padding that `bytes` begin with.
-pub fn fill_of(machine: u16, bytes: &[u8]) -> Option<(Fill, usize)> {
+fn fill_of(machine: u16, bytes: &[u8]) -> Option<(Fill, usize)> {
     let is_x86 = matches!(machine, EM_386 | EM_X86_64);
     let unit = match machine {
         _ if is_x86 => 1,
@@ -82,6 +82,15 @@ pub fn fill_of(machine: u16, bytes: &[u8]) -> Option<(Fill, usize)> {
         }
         _ => None,
     }
+}
+
+/// The units of padding that `bytes` begin with.
+pub fn fills(machine: u16, mut bytes: &[u8]) -> impl Iterator<Item = Fill> {
+    std::iter::from_fn(move || {
+        let (fill, length) = fill_of(machine, bytes)?;
+        bytes = &bytes[length..];
+        Some(fill)
+    })
 }
 
 /// The length of the one unit of padding that `bytes` begin with, or 0.

@@ -33,6 +33,8 @@ pub enum Value {
     ThreadBlock,
     /// From a stack slot that was lost track of.
     Reloaded,
+    /// The GOT's address plus an index, to which Clang then adds an array's distance from the GOT.
+    Indexed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -347,7 +347,8 @@ impl<'a> Walk<'a> {
                         self.follow(landing.pad, &state);
                     }
                     if self.never_return.binary_search(&callee).is_ok() {
-                        return drop((!state.is_empty()).then(|| self.after_final_calls.insert(next, state)));
+                        let is_wanted = !state.is_empty() && next < end;
+                        return drop(is_wanted.then(|| self.after_final_calls.insert(next, state)));
                     }
                     if !self.branches.is_empty() || !self.after_calls.is_empty() {
                         return drop((next < end).then(|| self.after_calls.insert(next, state)));

@@ -64,6 +64,11 @@ impl<'a> X86<'a> {
         }
     }
 
+    fn in_program_from_got(&self, program: &Program<'_>, offset: u64) -> Option<u64> {
+        let target = program.base?.wrapping_add(offset) & 0xffff_ffff;
+        (!self.is_64 && program.addresses.contains(&target)).then_some(target)
+    }
+
     /// Notes what a 32-bit displacement at `at` refers to, and returns the address if it is one.
     fn displacement(&self, walk: &mut Walk<'_>, at: u64, state: &State) -> Option<u64> {
         let (instruction, program) = (&self.instruction, walk.program);
@@ -81,10 +86,7 @@ impl<'a> X86<'a> {
             .find_map(|value| if let Value::Address(base) = value { Some(*base) } else { None });
         let is_from_thread =
             self.is_thread_segment() || has(|value| matches!(value, Value::ThreadPointer(_)));
-        let from_table = program
-            .base
-            .map(|base| base.wrapping_add(offset) & 0xffff_ffff)
-            .filter(|target| !self.is_64 && program.addresses.contains(target));
+
         if is_from_thread && program.thread_offset(offset) < program.thread_block.0 {
             walk.refer(at, 4, Kind::ThreadLocal, 0, program.thread_offset(offset));
         } else if let Some(base) = base.filter(|_| !self.is_64) {
@@ -100,9 +102,10 @@ impl<'a> X86<'a> {
             } else {
                 walk.perhaps_refer(at, 4, Kind::Address, 0, offset)
             };
-        } else if let Some(target) = from_table.filter(|_| {
+        } else if let Some(target) = self.in_program_from_got(program, offset).filter(|_| {
             self.slot(state).is_none()
-                && (!(0..LARGE_OFFSET).contains(&(offset as i64)) || has(|value| *value == Value::Reloaded))
+                && (!(0..LARGE_OFFSET).contains(&(offset as i64))
+                    || has(|value| matches!(value, Value::Reloaded | Value::Indexed)))
         }) {
             walk.perhaps_refer(at, 4, Kind::Address, 0, target);
             return Some(target);
@@ -122,6 +125,9 @@ impl<'a> X86<'a> {
             Some(Value::Address(base)) if !self.is_64 => {
                 walk.refer(at, 4, Kind::Address, 0, base.wrapping_add(offset));
                 return Some(Value::Address(base.wrapping_add(offset) & 0xffff_ffff));
+            }
+            Some(Value::Indexed) if let Some(target) = self.in_program_from_got(program, offset) => {
+                _ = walk.perhaps_refer(at, 4, Kind::Address, 0, target)
             }
             Some(Value::ThreadBlock) => _ = walk.perhaps_refer(at, 4, Kind::ThreadLocal, 0, offset),
             _ if program.fixed_addresses.contains(&raw.into()) => {
@@ -191,11 +197,16 @@ impl<'a> X86<'a> {
     }
 
     /// Follows values through moves and the stack. `made` is what the instruction puts in its first operand.
-    fn track(&mut self, made: Option<Value>, state: &mut State) {
+    fn track(&mut self, made: Option<Value>, got: Option<u64>, state: &mut State) {
         let instruction = self.instruction;
         let (target, source) = (self.register(0), self.register(1));
         let is_word =
             |operand: u32| instruction.op_register(operand).size() == if self.is_64 { 8 } else { 4 };
+        let holds_got = |register: Option<u32>| {
+            got.is_some_and(|got| {
+                register.and_then(|register| state.get(register)) == Some(Value::Address(got))
+            })
+        };
         let mut made = made;
         match (instruction.mnemonic(), target, source) {
             (Mnemonic::Mov, Some(_), Some(source)) if is_word(0) => made = state.get(source),
@@ -221,10 +232,19 @@ impl<'a> X86<'a> {
                     source.and_then(|source| state.get(source)).filter(|value| *value != Value::Reloaded),
                 );
             }
+            (Mnemonic::Lea, Some(_), _) if !self.is_64 && instruction.memory_displ_size() < 4 => {
+                let terms = [instruction.memory_base(), instruction.memory_index()];
+                made = terms.into_iter().any(|term| holds_got(number(term))).then_some(Value::Indexed);
+            }
             (Mnemonic::Pop, Some(_), _) => made = state.load(STACK_POINTER, state.stack_shift),
             (Mnemonic::Add, Some(target), Some(source)) => {
                 let is_base = |value: &Value| matches!(value, Value::ThreadBlock | Value::ThreadPointer(_));
-                made = state.get(target).filter(is_base).or(state.get(source).filter(is_base));
+                let is_indexed = holds_got(Some(target)) || holds_got(Some(source));
+                made = state
+                    .get(target)
+                    .filter(is_base)
+                    .or(state.get(source).filter(is_base))
+                    .or(is_indexed.then_some(Value::Indexed));
             }
             (sum @ (Mnemonic::Add | Mnemonic::Sub), Some(STACK_POINTER), None)
                 if let Ok(amount) = instruction.try_immediate(1) =>
@@ -311,7 +331,7 @@ impl Machine for X86<'_> {
             FlowControl::Return | FlowControl::Exception | FlowControl::UnconditionalBranch => Flow::Stop,
             _ => {
                 if !self.is_64 || walk.program.thread_block.0 > 0 {
-                    self.track(made, state);
+                    self.track(made, walk.program.base.filter(|_| !self.is_64), state);
                 }
                 Flow::Next
             }

@@ -2,13 +2,13 @@
 
 use super::{
     alignment::align,
-    image::{Image, Role, Sort, unwind::Content},
+    image::{Image, Role, Sort, key, unwind::Content},
     lockstep::whole,
     map::Map,
     pairing::{Hole, holes},
 };
 use crate::{Both, Class, Kind, Ledger};
-use arch::references::{self, Fill};
+use arch::references::{self, Fill, fills};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -116,6 +116,14 @@ impl Map {
         }
     }
 
+    /// As [`Map::canonical`], for unwind rules.
+    pub(super) fn canonical_content(&self, side: usize, content: &Content) -> u64 {
+        content
+            .addresses
+            .iter()
+            .fold(content.key, |so_far, &address| key((so_far, self.canonical(side, address))))
+    }
+
     pub(super) fn unwind_corresponds(&self, [first, second]: Both<&Content>) -> bool {
         first.key == second.key
             && first.addresses.len() == second.addresses.len()
@@ -192,19 +200,12 @@ fn check_pair(map: &Map, ranges: Both<Range<u64>>, pieces: Both<Option<usize>>, 
     checked.changes.push(Change { ranges, pieces, bytes: changed, kind, is_dependent: false });
 }
 
-fn fills(image: &Image, mut bytes: &[u8]) -> impl Iterator<Item = Fill> {
-    std::iter::from_fn(move || {
-        let (fill, length) = references::fill_of(image.machine, bytes)?;
-        bytes = &bytes[length..];
-        Some(fill)
-    })
-}
-
 /// How many holes in code have each kind of padding.
 fn fills_used(image: &Image, holes: &[Hole]) -> [usize; 3] {
     let mut counts = [0; 3];
     for hole in holes.iter().filter(|hole| image.areas[hole.area].is_code()) {
-        let seen = fills(image, image.bytes_of(&hole.range)).fold(0, |seen, fill| seen | 1 << fill as usize);
+        let seen =
+            fills(image.machine, image.bytes_of(&hole.range)).fold(0, |seen, fill| seen | 1 << fill as usize);
         (0..3).for_each(|fill| counts[fill] += seen >> fill & 1);
     }
     counts
@@ -230,7 +231,7 @@ fn check_hole(map: &Map, side: usize, hole: &Hole, used: &Both<[usize; 3]>, chec
                 .count()
                 == 4;
         let mut kinds: Vec<Fill> = if area.is_code() {
-            fills(image, &bytes[usize::from(ends_string)..]).collect()
+            fills(image.machine, &bytes[usize::from(ends_string)..]).collect()
         } else {
             Vec::new()
         };

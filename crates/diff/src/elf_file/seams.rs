@@ -6,6 +6,7 @@ use super::{
     map::Map,
 };
 use crate::{Both, Class, Kind};
+use arch::references::{Fill, fills};
 use std::ops::Range;
 
 /// A section's own alignment may be less than that of an input which left nothing in it.
@@ -93,7 +94,7 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
             image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);
         let is_refilled = lengths[0] == lengths[1]
             && !may_be_other_copy
-            && image.bytes_of(&gaps[0]) != map.images[1].bytes_of(&gaps[1]);
+            && !are_filled_alike(image.machine, [0, 1].map(|side| map.images[side].bytes_of(&gaps[side])));
         if (is_refilled || is_displaced || lengths[0].abs_diff(lengths[1]) >= align && !may_hide_veneers)
             && (0..2).all(is_empty_gap)
         {
@@ -119,6 +120,13 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
             });
         }
     }
+}
+
+/// The assembler and the linker divide a gap into no-operations differently, and either may have filled it.
+fn are_filled_alike(machine: u16, gaps: Both<&[u8]>) -> bool {
+    let is_idle = |gap: &[u8]| fills(machine, gap).all(|fill| fill == Fill::NoOperation) && !gap.is_empty();
+    let differing = gaps[0].iter().zip(gaps[1]).filter(|(first, second)| first != second).count();
+    differing == 0 || differing > 2 && gaps.into_iter().all(is_idle)
 }
 
 /// The greatest alignment that can have put `next` where it is after `before`, on both sides.

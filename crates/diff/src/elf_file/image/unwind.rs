@@ -64,13 +64,22 @@ impl Unwind {
 
     /// Whether an entry of the table in `area` begins or ends at `offset`; with `or_within`, whether one holds it.
     pub fn is_entry_edge(&self, area: &Area, offset: usize, or_within: bool) -> bool {
-        let before = &self.entries[..self
-            .entries
-            .partition_point(|entry| (entry.section, entry.range.start) <= (area.section, offset))];
-        match before.last().filter(|entry| entry.section == area.section) {
+        match self.last_entry(area, offset) {
             Some(entry) => or_within || offset == entry.range.start || offset >= entry.range.end,
             None => area.header.kind != SHT_ARM_EXIDX || offset.is_multiple_of(8),
         }
+    }
+
+    /// The entry of the table in `area` that holds `offset`.
+    pub fn entry_at(&self, area: &Area, offset: usize) -> Option<&Entry> {
+        self.last_entry(area, offset).filter(|entry| offset < entry.range.end)
+    }
+
+    fn last_entry(&self, area: &Area, offset: usize) -> Option<&Entry> {
+        let count = self
+            .entries
+            .partition_point(|entry| (entry.section, entry.range.start) <= (area.section, offset));
+        self.entries[..count].last().filter(|entry| entry.section == area.section)
     }
 
     /// The types and routines that exception tables refer to.

@@ -9,18 +9,13 @@ use crate::{
     elf_file::{
         blame::Judged,
         image::{
-            Role, key,
-            unwind::{self, Content, Entry, Unwind},
+            Role,
+            unwind::{self, Entry, Unwind},
         },
-        map::Map,
     },
     report::Finding,
 };
 use debug::frames::FrameSection;
-
-fn canonical(map: &Map, side: usize, content: &Content) -> u64 {
-    content.addresses.iter().fold(content.key, |so_far, &address| key((so_far, map.canonical(side, address))))
-}
 
 /// The cause of a difference in the unwind rules of `function`. For a proven copy, `copied` must be in its object too.
 fn blame(judged: &Judged, side: usize, function: u64, copied: &[u8]) -> Option<Kind> {
@@ -68,7 +63,7 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     let rows = both(|side| {
         entries[side]
             .iter()
-            .map(|entry| Row { key: canonical(map, side, &entry.content), range: entry.range.clone() })
+            .map(|entry| Row { key: map.canonical_content(side, &entry.content), range: entry.range.clone() })
             .collect()
     });
     let mut unmatched = Unmatched::new(data, rows);
@@ -117,9 +112,15 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     // So has an exception table with its function's entry; the linker may keep more copies of it.
     let is_table = !sections.name().ends_with("_frame");
     let keys: Both<foldhash::HashSet<u64>> = [0, 1].map(|side| {
-        entries[side].iter().filter(|_| is_table).map(|entry| canonical(map, side, &entry.content)).collect()
+        entries[side]
+            .iter()
+            .filter(|_| is_table)
+            .map(|entry| map.canonical_content(side, &entry.content))
+            .collect()
     });
-    unmatched.excuse(|side, row| keys[1 - side].contains(&canonical(map, side, &entries[side][row].content)));
+    unmatched.excuse(|side, row| {
+        keys[1 - side].contains(&map.canonical_content(side, &entries[side][row].content))
+    });
 
     let mut node = Node { ledger: unmatched.ledger, ..Node::default() };
     let mut listed: Both<String> = Default::default();

@@ -265,9 +265,15 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
             || elf.offset_of(section.address) == Some(section.offset);
         let touches = |other: &Section| {
             let end = other.address.wrapping_add(other.size);
+            // lld puts it where a new segment would begin.
+            let begins_segment = |page: u64| {
+                end.checked_next_multiple_of(page).map(|start| start | section.offset % page)
+                    == Some(section.address)
+            };
             other.size > 0
                 && other.has(SHF_ALLOC)
                 && (other.address == section.address
+                    || [1 << 12, 1 << 14, 1 << 16].into_iter().any(begins_segment)
                     || [1, section.align.max(1)]
                         .iter()
                         .any(|&align| end.checked_next_multiple_of(align) == Some(section.address)))
@@ -279,7 +285,7 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
             && (is_loaded || a.address == b.address || elf.is_relocatable() && is_counted_on())
     };
     let fields = [
-        ("type", a.kind != b.kind),
+        ("type", !files.have_same_type(indexes)),
         ("flags", a.flags != b.flags),
         ("alignment", a.align != b.align),
         ("entry size", a.entry_size != b.entry_size),

@@ -59,6 +59,15 @@ impl<'a> Files<'a> {
         self.sections[0].get(first as usize).map_or(first == second, |&other| other == Some(second as usize))
     }
 
+    /// On x86-64 `.eh_frame` has either of two types, and the linker takes the first input's.
+    fn have_same_type(&self, indexes: Both<usize>) -> bool {
+        let kinds = [0, 1].map(|side| self.elf(side).sections[indexes[side]].kind);
+        let is_frames = self.elf(0).machine() == EM_X86_64
+            && self.elf(0).section_name(&self.elf(0).sections[indexes[0]]) == b".eh_frame";
+        kinds[0] == kinds[1]
+            || is_frames && kinds.iter().all(|&kind| matches!(kind, SHT_PROGBITS | SHT_X86_64_UNWIND))
+    }
+
     /// `None` for a region that the map or the DWARF accounts for.
     pub fn compare(&'a self, pair: Both<Option<&Region>>) -> Option<Node> {
         let is_mapped = |side: usize, index: usize| {
@@ -113,7 +122,7 @@ impl<'a> Sections<'a> {
     /// `None` if there is no rule for the sections, or if they break it.
     fn compare(&self) -> Option<Node> {
         let (header, name) = (self.header(0), self.name());
-        if header.kind != self.header(1).kind
+        if !self.files.have_same_type(self.indexes)
             || (0..2).any(|side| self.header(side).has(SHF_COMPRESSED)) && name != ".debug_frame"
         {
             return None;

@@ -8,7 +8,7 @@ use crate::{
     Both, Kind, Node, both,
     elf_file::{
         blame::is_weak,
-        image::{Image, Role, Sort, key},
+        image::{Image, Role, Sort, key, unwind},
         map::Map,
     },
     report::Finding,
@@ -78,8 +78,10 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         return None;
     }
     let entries = both(|side| entries(sections, side, &tables[side]));
-    let place = |side: usize, entry: &Entry<'_>| {
-        entry.address.map_or(entry.symbol.value, |address| map.canonical(side, address))
+    let place = |side: usize, entry: &Entry<'_>| match (entry.address, labelled_table(map, side, entry)) {
+        (_, Some(table)) => map.canonical_content(side, &table.content),
+        (Some(address), _) => map.canonical(side, address),
+        _ => entry.symbol.value,
     };
     let rows = both(|side| {
         let row = |(index, entry): (usize, &Entry<'_>)| Row {
@@ -99,6 +101,11 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         }) =>
         {
             true
+        }
+        _ if let [Some(first), Some(second)] =
+            [0, 1].map(|side| labelled_table(map, side, of(pair)[side])) =>
+        {
+            map.unwind_corresponds([&first.content, &second.content])
         }
         // A compiler's anchor lies among the variables that it serves, or past them.
         [(Some(first), _), (Some(second), _)] if of(pair)[0].name.starts_with(b".LANCHOR") => {
@@ -140,6 +147,25 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         |pair| is_same_place(pair) && is_same_size(pair),
     );
     unmatched.excuse(|side, row| is_linkers_mark(map, side, &entries[side][row]));
+
+    // Where the linker merges constants, each object's mapping symbol for one says the same.
+    let marks = both(|side| {
+        let mut counts: foldhash::HashMap<(u64, &[u8], u64), usize> = Default::default();
+        let marks = entries[side]
+            .iter()
+            .filter(|entry| !unmatched.left[side].is_empty() && Image::is_mapping_symbol(entry.name));
+        marks.for_each(|entry| {
+            *counts.entry((entry.symbol.value, entry.name, entry.traits)).or_default() += 1
+        });
+        counts
+    });
+    unmatched.excuse(|side, row| {
+        let entry = &entries[side][row];
+        entry.symbol.size == 0
+            && marks[side]
+                .get(&(entry.symbol.value, entry.name, entry.traits))
+                .is_some_and(|&count| count > 1)
+    });
 
     // GNU ld names an object only if one of its local symbols is left, and that may be a discarded copy's.
     let has_file =
@@ -238,10 +264,28 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     Some(sections.showing(node, shown_rows, tables.map(|table| table.len())))
 }
 
+/// Clang gives each exception table a local symbol.
+fn labelled_table<'a>(map: &'a Map, side: usize, entry: &Entry<'_>) -> Option<&'a unwind::Entry> {
+    let image = &map.images[side];
+    let address = entry.address.filter(|_| entry.name.starts_with(b"GCC_except_table"))?;
+    let area = image.area(address)?;
+    let offset = (address - area.range.start) as usize;
+    // On Arm, the rules for unwinding come first in the same entry.
+    let is_start = |table: &&unwind::Entry| {
+        offset == table.range.start || image.machine == EM_ARM && offset == table.copied.start
+    };
+    image.unwind.entry_at(area, offset).filter(is_start)
+}
+
 /// Whether a local symbol needs no counterpart, since it marks something that the linker adds, drops or rearranges.
 fn is_linkers_mark(map: &Map, side: usize, entry: &Entry<'_>) -> bool {
     let image = &map.images[side];
     let (Some(section), STB_LOCAL) = (entry.section, entry.symbol.binding()) else { return false };
+    if let Some(table) = labelled_table(map, side, entry) {
+        // It comes and goes with its object's copy of a function, and has that object's number.
+        let function = table.function.and_then(|function| image.piece_at(function));
+        return function.is_none_or(|piece| image.pieces[piece].is_weak);
+    }
     let is_label = entry.name.starts_with(b".L");
     let is_mark = (Image::is_mapping_symbol(entry.name) || is_label)
         && entry.symbol.size == 0
