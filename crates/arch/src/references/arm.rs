@@ -1,7 +1,7 @@
 //! 32-bit Arm, and what it shares with Thumb. Addresses come from literals, which lie among the code.
 
 use super::{
-    Kind, Mode, bits, signed,
+    Kind, Mode, Program, bits, signed,
     state::{State, Value},
     thumb,
     walk::{Flow, Machine, Walk},
@@ -19,7 +19,17 @@ const BE8: u32 = 0x0080_0000;
 /// Thumb's `bx pc`, with either instruction that linkers put after it.
 const TO_ARM: [u32; 2] = [0x46c0_4778, 0xe7fd_4778];
 
-pub struct Arm;
+pub struct Arm {
+    /// Few of the known functions are Thumb code.
+    is_mostly_arm: bool,
+}
+
+impl Arm {
+    pub fn new(program: &Program<'_>) -> Self {
+        let thumb = program.entries.iter().filter(|(_, mode)| *mode == Mode::Thumb).count();
+        Self { is_mostly_arm: 4 * thumb < program.entries.len() }
+    }
+}
 
 /// The instruction bytes at `at`, as one number.
 pub fn fetch(walk: &Walk<'_>, at: u64, size: usize) -> Option<u32> {
@@ -71,7 +81,12 @@ impl Machine for Arm {
                 break;
             }
         }
-        if at.is_multiple_of(4) && score >= 6 { Mode::Code } else { Mode::Thumb }
+        let is_unconditional = fetch(walk, at, 4).is_some_and(|word| word >> 28 == 0xe);
+        if at.is_multiple_of(4) && (score >= 6 || self.is_mostly_arm && (is_unconditional || score > 0)) {
+            Mode::Code
+        } else {
+            Mode::Thumb
+        }
     }
 }
 
@@ -364,7 +379,10 @@ fn step(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
             set_high_half(walk, at, base << 12 | word & 0xfff, state.get(destination), false),
         ),
         // Comparisons, hints and moves of the status register.
-        0 | 1 if word & 0x0190_0000 == 0x0110_0000 || word & 0x0fb0_0000 == 0x0320_0000 => return Flow::Next,
+        0 | 1 if word & 0x0190_0000 == 0x0110_0000 || word & 0x0fb0_0000 == 0x0320_0000 => {
+            state.last_compared = (word & 0x0ff0_0000 == 0x0350_0000).then(|| rotated(word));
+            return Flow::Next;
+        }
         0 if word & 0x0fe0_0ff0 == 0x0080_0000 => state.set(destination, sum(walk, [base, last], pc, state)),
         0 if word & 0x0fef_0ff0 == 0x01a0_0000 => state.set(destination, state.get(last)),
         // `adr`, which adds to or subtracts from the program counter.
@@ -384,6 +402,13 @@ fn step(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) -> Flow {
         class @ (2 | 3) => {
             if class == 3 && word & 0xff0 == 0 {
                 sum(walk, [base, last], pc, state);
+            }
+            // Clang's `switch` loads an offset from the table that follows it.
+            if let Some(Value::Address(table)) = state.get(base)
+                && word & 0x0ff0_0ff0 == 0x0790_0100
+                && table == pc
+            {
+                thumb::follow_cases(walk, table, 4, state);
             }
             forget_list(u32::from(writes_back) << base | u32::from(is_load) << destination, state);
         }

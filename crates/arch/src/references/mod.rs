@@ -146,7 +146,7 @@ pub fn find<'a>(program: &'a Program<'a>, address: u64, bytes: &'a [u8], is_plt:
     match program.machine {
         EM_386 | EM_X86_64 => walk.run(x86::X86::new(program, address, bytes)),
         EM_AARCH64 => walk.run(aarch64::AArch64),
-        EM_ARM => walk.run(arm::Arm),
+        EM_ARM => walk.run(arm::Arm::new(program)),
         EM_RISCV => walk.run(riscv::RiscV),
         _ => Found::default(),
     }

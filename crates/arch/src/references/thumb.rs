@@ -108,7 +108,7 @@ fn read_through(walk: &mut Walk<'_>, base: u32, offset: u32, size: u64, state: &
 }
 
 /// Follows each entry of a table of offsets, which ends where the first case after it begins.
-fn follow_cases(walk: &mut Walk<'_>, table: u64, width: u64, state: &State) {
+pub fn follow_cases(walk: &mut Walk<'_>, table: u64, width: u64, state: &State) {
     let (mut at, mut end) = (
         table,
         table + state.last_compared.map_or(CASE_LIMIT, |last| CASE_LIMIT.min(width * (u64::from(last) + 1))),
@@ -116,8 +116,11 @@ fn follow_cases(walk: &mut Walk<'_>, table: u64, width: u64, state: &State) {
     while at + width <= end
         && let Some(entry) = walk.program.encoding.reader(walk.bytes_at(at)).uint(width as usize)
     {
-        let target =
-            if width == 4 { table.wrapping_add(signed(entry as u32, 32)) ^ 1 } else { table + 2 * entry };
+        let target = if width == 4 {
+            table.wrapping_add(signed(entry as u32, 32)) ^ u64::from(state.is_thumb)
+        } else {
+            table + 2 * entry
+        };
         if target & 1 != 0 || target.abs_diff(table) > 1 << 20 || (table..=at).contains(&target) {
             break;
         }

@@ -60,6 +60,8 @@ pub struct Walk<'a> {
     /// The function of the instruction that is being visited; empty outside all functions.
     function: Range<u64>,
     is_doubtful: bool,
+    /// The bytes between visited ones where the last sweep began a path. A doubtful path stays within them.
+    unvisited: Range<u64>,
     is_replaying: bool,
     branches: Vec<(u64, State)>,
     /// What follows a call waits for the other paths: the callee may never return.
@@ -87,6 +89,7 @@ impl<'a> Walk<'a> {
             visited,
             function,
             is_doubtful: false,
+            unvisited: 0..0,
             is_replaying: false,
             branches,
             after_calls,
@@ -144,7 +147,11 @@ impl<'a> Walk<'a> {
     #[inline]
     pub fn refer(&mut self, at: u64, size: usize, kind: Kind, shape: u32, target: u64) -> u32 {
         let reference = Reference::new(at, size, kind, shape, target & self.program.encoding.word_mask());
-        self.found.references.push(Reference { is_certain: !self.is_doubtful, ..reference });
+        // A branch that leaves the program is more likely a table among the code.
+        let is_wild = kind == Kind::Branch
+            && reference.target > self.program.addresses.end
+            && !self.program.is_relocatable;
+        self.found.references.push(Reference { is_certain: !self.is_doubtful && !is_wild, ..reference });
         self.found.references.len() as u32 - 1
     }
 
@@ -172,7 +179,8 @@ impl<'a> Walk<'a> {
     #[inline]
     pub fn follow(&mut self, target: u64, state: &State) {
         let is_other_function = || self.function_at(target).is_some_and(|function| !function.is_part);
-        let is_wild = || self.is_doubtful && self.function_at(target).is_some();
+        let is_wild =
+            || self.is_doubtful && (self.function_at(target).is_some() || !self.unvisited.contains(&target));
         if !self.is_replaying
             && (self.is_new(target) || self.may_replay(target, state))
             && (self.is_in_function(target) || !is_wild() && !self.is_plt && !is_other_function())
@@ -269,14 +277,25 @@ impl<'a> Walk<'a> {
             .and_then(|rest| rest.iter().position(|&byte| byte == Byte::New))
         {
             at += skipped as u64;
-            let (function, mode) = (self.function_at(at), self.known_mode(at));
+            let (function, own_mode) = (self.function_at(at), self.known_mode(at));
             let is_start = function.is_some_and(|function| function.range.start == at);
             let padding = if is_start || self.program.machine == EM_RISCV && function.is_some() {
                 0
             } else {
                 padding_length(self.program.machine, self.bytes_at(at))
             };
-            if padding > 0 || !at.is_multiple_of(M::ALIGNMENT) {
+            let mode = || {
+                own_mode
+                    .or_else(|| self.known_mode(function?.range.start))
+                    .unwrap_or_else(|| machine.guess_mode(self, at))
+            };
+            // Many Arm instructions begin with two bytes that would be padding in Thumb code.
+            let is_half = self.program.machine == EM_ARM
+                && padding == 2
+                && at.is_multiple_of(4)
+                && self.word_at(at).is_some_and(|word| word >> 28 == 0xe)
+                && mode() == Mode::Code;
+            if padding > 0 && !is_half || !at.is_multiple_of(M::ALIGNMENT) {
                 at += padding.max(1) as u64;
                 continue;
             }
@@ -285,12 +304,14 @@ impl<'a> Walk<'a> {
                 .or(self.after_final_calls.get(&at))
                 .cloned()
                 .unwrap_or_default();
-            let mode_of_function = || self.known_mode(function?.range.start);
-            state.is_thumb =
-                mode.or_else(mode_of_function).unwrap_or_else(|| machine.guess_mode(self, at)) == Mode::Thumb;
+            state.is_thumb = mode() == Mode::Thumb;
             let is_expected = self.after_final_calls.contains_key(&at)
                 || function.is_some_and(|function| self.switches.contains_key(&function.range.start));
-            state.is_doubtful = !is_start && !is_expected && mode.is_none() && !self.is_plt;
+            state.is_doubtful = !is_start && !is_expected && own_mode.is_none() && !self.is_plt;
+            if state.is_doubtful && !self.unvisited.contains(&at) {
+                let rest = &self.visited[(at - self.address) as usize..];
+                self.unvisited = at..at + rest.iter().take_while(|&&byte| byte == Byte::New).count() as u64;
+            }
             self.explore(machine, at, state);
             at += 1;
         }

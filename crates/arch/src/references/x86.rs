@@ -236,7 +236,10 @@ impl<'a> X86<'a> {
                 let terms = [instruction.memory_base(), instruction.memory_index()];
                 made = terms.into_iter().any(|term| holds_got(number(term))).then_some(Value::Indexed);
             }
-            (Mnemonic::Pop, Some(_), _) => made = state.load(STACK_POINTER, state.stack_shift),
+            (Mnemonic::Pop, Some(_), _) => {
+                made = state.load(STACK_POINTER, state.stack_shift);
+                state.store(STACK_POINTER, state.stack_shift, None);
+            }
             (Mnemonic::Add, Some(target), Some(source)) => {
                 let is_base = |value: &Value| matches!(value, Value::ThreadBlock | Value::ThreadPointer(_));
                 let is_indexed = holds_got(Some(target)) || holds_got(Some(source));

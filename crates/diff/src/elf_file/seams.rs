@@ -6,7 +6,7 @@ use super::{
     map::Map,
 };
 use crate::{Both, Class, Kind};
-use arch::references::{Fill, fills};
+use arch::references::fills;
 use std::ops::Range;
 
 /// A section's own alignment may be less than that of an input which left nothing in it.
@@ -92,9 +92,15 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
         let may_hide_veneers = areas[0].is_code() && !matches!(image.machine, elf::EM_X86_64 | elf::EM_386);
         let may_be_other_copy =
             image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);
+        let may_be_twin =
+            next.into_iter().chain([before]).any(|span| image.symbol_near(span[0].start).is_none());
         let is_refilled = lengths[0] == lengths[1]
             && !may_be_other_copy
-            && !are_filled_alike(image.machine, [0, 1].map(|side| map.images[side].bytes_of(&gaps[side])));
+            && !are_filled_alike(
+                image.machine,
+                [0, 1].map(|side| map.images[side].bytes_of(&gaps[side])),
+                may_be_twin,
+            );
         if (is_refilled || is_displaced || lengths[0].abs_diff(lengths[1]) >= align && !may_hide_veneers)
             && (0..2).all(is_empty_gap)
         {
@@ -122,11 +128,12 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
     }
 }
 
-/// The assembler and the linker divide a gap into no-operations differently, and either may have filled it.
-fn are_filled_alike(machine: u16, gaps: Both<&[u8]>) -> bool {
-    let is_idle = |gap: &[u8]| fills(machine, gap).all(|fill| fill == Fill::NoOperation) && !gap.is_empty();
+/// The assembler fills a gap within an object and the linker one between objects. Nameless neighbours may be
+/// taken for their twins, so each side's filler need only be of one kind.
+fn are_filled_alike(machine: u16, gaps: Both<&[u8]>, may_be_twin: bool) -> bool {
+    let is_uniform = |gap: &[u8]| fills(machine, gap).all(|fill| fills(machine, gap).next() == Some(fill));
     let differing = gaps[0].iter().zip(gaps[1]).filter(|(first, second)| first != second).count();
-    differing == 0 || differing > 2 && gaps.into_iter().all(is_idle)
+    differing == 0 || may_be_twin && differing > 2 && gaps.into_iter().all(is_uniform)
 }
 
 /// The greatest alignment that can have put `next` where it is after `before`, on both sides.

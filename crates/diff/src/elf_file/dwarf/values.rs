@@ -151,11 +151,9 @@ impl<'a> Walker<'_, 'a> {
             let is_tombstone = dead <= small || dead >= image.encoding.word_mask() - 1;
             [0, 1].into_iter().find_map(|back| {
                 let piece = &image.pieces[image.piece_at(addresses[live].wrapping_sub(back))?];
-                let is_shared = piece.is_weak
-                    || piece.is_part
-                    || image.name_of(piece).is_some_and(|name| name.starts_with(b"_Z"));
+
                 let blame = self.judged.blame_at(live, piece.range.start).filter(|&kind| is_weak(kind));
-                ((is_shared || blame.is_some())
+                ((image.may_be_copy(piece) || blame.is_some())
                     && (is_tombstone || dead.wrapping_sub(addresses[live] - piece.range.start) <= small))
                     .then_some((live, blame))
             })

@@ -14,6 +14,27 @@ const USER_LIMIT: usize = 8;
 const FROM_TABLE: u32 = 1;
 
 impl Image {
+    /// Pointers to a C++ virtual table lead past its first two words: a zero, and a pointer to its class's description.
+    pub fn virtual_table_start(&self, address: u64) -> Option<u64> {
+        let word = self.encoding.word_size() as u64;
+        let pointer = |at: u64| {
+            self.references
+                .get(self.first_reference(at))
+                .filter(|it| it.at == at && it.kind == Kind::Address)
+                .map(|it| it.target)
+        };
+        let start = address
+            .checked_sub(2 * word)
+            .filter(|&start| self.area(start).is_some_and(|area| area.role == Role::Data))?;
+        let name = self.string_at(pointer(pointer(start + word)?.wrapping_add(word))?)?;
+        let is_mangled = matches!(
+            name.strip_prefix(b"*").unwrap_or(name),
+            [b'1'..=b'9', ..] | [b'N' | b'Z' | b'S', _, _, ..]
+        ) && name.iter().any(u8::is_ascii_digit);
+        (is_mangled && self.is_padding(start..start + word) && self.piece_at(start).is_none())
+            .then_some(start)
+    }
+
     /// Whether an entry of a jump table, other than its first, is at `address`.
     pub(super) fn is_within_jump_table(&self, address: u64) -> bool {
         let entry = self.references.get(self.first_reference(address)).filter(|it| {
@@ -60,7 +81,11 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
         let mut next_table = u64::MAX;
         for users in tables.chunk_by(|a, b| a.0 == b.0).rev() {
             let table = users[0].0;
-            let readings = users
+            let first = image.encoding.reader(image.bytes_from(table)).i32().unwrap_or(0);
+            let first_case = from_got.unwrap_or(table).wrapping_add_signed(first.into());
+            let nearest =
+                users.partition_point(|&(_, user)| user < first_case).saturating_sub(USER_LIMIT / 2);
+            let readings = users[nearest.min(users.len().saturating_sub(USER_LIMIT))..]
                 .iter()
                 .take(USER_LIMIT)
                 .flat_map(|&(_, user)| from_got.into_iter().chain([table]).map(move |base| (base, user)));

@@ -230,6 +230,12 @@ impl Image {
         cuts.sort_unstable();
         cuts.dedup();
         cuts.retain(|&cut| self.may_begin(cut));
+        let starts: Vec<u64> = cuts.iter().filter_map(|&cut| self.virtual_table_start(cut)).collect();
+        if !starts.is_empty() {
+            cuts.extend(starts);
+            cuts.sort_unstable();
+            cuts.dedup();
+        }
         self.cuts = cuts;
     }
 
@@ -410,6 +416,11 @@ impl Image {
 
     pub fn name_of(&self, piece: &Piece) -> Option<&[u8]> {
         piece.symbol.map(|symbol| &*self.symbols[symbol as usize].name)
+    }
+
+    /// Whether other objects may have had it too. The linker makes a hidden weak symbol local.
+    pub fn may_be_copy(&self, piece: &Piece) -> bool {
+        piece.is_weak || piece.is_part || self.name_of(piece).is_some_and(|name| name.starts_with(b"_Z"))
     }
 
     /// The address of a thread-local variable, from its offset in the block.

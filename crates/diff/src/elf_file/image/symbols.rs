@@ -74,7 +74,11 @@ pub(super) fn read(
         let Some(address) = image.symbol_address(debug, elf, &table, index, &symbol) else { continue };
         if let Some(mode) = mapping_mode(name) {
             modes.extend(image.area(address).filter(|area| area.is_code()).map(|_| (address, mode)));
-        } else if !name.is_empty() && !name.starts_with(b".L") && symbol.kind() != STT_SECTION {
+        } else if !name.is_empty()
+            && (!name.starts_with(b".L")
+                || symbol.kind() == STT_OBJECT && symbol.size > 0 && !name.starts_with(b".L.str"))
+            && symbol.kind() != STT_SECTION
+        {
             let is_thumb = image.machine == EM_ARM
                 && matches!(symbol.kind(), STT_FUNC | STT_GNU_IFUNC)
                 && address & 1 != 0;

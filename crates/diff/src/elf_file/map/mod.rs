@@ -75,6 +75,17 @@ impl Map {
         matched.into_iter().for_each(|matched| self.add_bends(matched));
     }
 
+    /// Leaves of a run only what lies before `ends`.
+    pub fn shorten_run(&mut self, ranges: &Both<Range<u64>>, ends: Both<u64>) {
+        for side in 0..2 {
+            self.runs[side].remove(&ranges[side].start);
+            self.bends[side].extract_if(ends[side]..ranges[side].end, |_, _| true).for_each(drop);
+        }
+        if (0..2).all(|side| ranges[side].start < ends[side]) {
+            self.pair_run([0, 1].map(|side| ranges[side].start..ends[side]), None);
+        }
+    }
+
     fn add_bends(&mut self, matched: &Matched) {
         for &[first, second] in
             matched.bends.iter().filter(|bend| bend[0] < matched.ends[0] && bend[1] < matched.ends[1])

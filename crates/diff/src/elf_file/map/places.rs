@@ -111,7 +111,8 @@ impl Map {
                 if address < own.start { own.start - address } else { address.saturating_sub(own.end) };
             // Neighbouring strings move by nearly the same amount, so chance would excuse a wrong pointer among them.
             let is_text = image.piece_at(own.start).is_none()
-                && image.string_at(own.start).is_some_and(|text| text.len() > 1);
+                && image.string_at(own.start).is_some_and(|text| text.len() > 1)
+                && (image.is_referred_to(own.start) || reach < BIAS_REACH);
             let reach = if is_text { u64::from(reach == BIAS_REACH) * 8 } else { reach };
             distance <= reach
                 && !(is_text && are_strings)
@@ -131,6 +132,22 @@ impl Map {
         let shifted = pieces.chain(runs).filter(|[own, other]| other.start.wrapping_sub(own.start) == shift);
         let candidates: Vec<Range<u64>> = shifted.map(|[own, _]| own).filter(fits).collect();
         !candidates.is_empty() && is_meant(&candidates)
+    }
+
+    /// The same for any read-only data without pointers.
+    pub fn are_equal_constants(&self, addresses: Both<u64>) -> bool {
+        let constant = |side: usize| {
+            let (image, start) = (&self.images[side], addresses[side]);
+            let area =
+                image.area(start).filter(|area| area.role == Role::Data && !area.has(elf::SHF_WRITE))?;
+            let loose_end = || image.next_cut(start).min(image.next_piece_start(start)).min(area.range.end);
+            let range =
+                start..image.piece_at(start).map_or_else(loose_end, |piece| image.pieces[piece].range.end);
+            image.references_in(&range).is_empty().then(|| image.bytes_of(&range))
+        };
+        let begin_alike =
+            |(a, b): (&[u8], &[u8])| a.len().min(b.len()) >= 4 && (a.starts_with(b) || b.starts_with(a));
+        self.are_equal_strings(addresses) || constant(0).zip(constant(1)).is_some_and(begin_alike)
     }
 
     /// The map may have paired a string with its twin from another object.

@@ -22,6 +22,11 @@ pub(crate) enum Relation {
 
 /// A pointer this near to an object needs no other evidence that it is meant for it.
 const NEAR: u64 = 32;
+/// How far from other data that its function uses a pointer may lead: from an array, and past a string's start.
+const COMPANION_REACH: u64 = 64 << 10;
+const STRING_BOUND: u64 = 1024;
+/// How far after the variables that it serves a compiler puts an anchor.
+const ANCHOR_LEAD: u64 = 4096;
 /// How many references before and after one may show which data belongs with its code.
 const WITNESS_SEARCH: usize = 1024;
 
@@ -123,9 +128,9 @@ impl Map {
                 && !is_exact()
                 && !is_stray_site()
                 && (is_computed() || !self.lead_to_other_variables(indexes))
-                && self.corresponds_within([a.target, b.target], reach(), |stretches| {
+                && (self.corresponds_within([a.target, b.target], reach(), |stretches| {
                     self.is_meant_for(indexes, stretches)
-                })
+                }) || is_computed() && self.moves_with_companion(indexes))
     }
 
     /// Whether two stored pointers each lead to the start of a variable, and cannot be meant for the end of what is before it.
@@ -146,6 +151,39 @@ impl Map {
         first != targets[1] && (has_lost_its_user || !self.corresponds_within(targets, 0, |_| false))
     }
 
+    /// A compiler may point far outside an array that it indexes from a large number, or past a string to bound a
+    /// loop. Such a pointer has moved just as other data has that the same function uses.
+    fn moves_with_companion(&self, indexes: Both<usize>) -> bool {
+        let ([a, b], image) = (self.references(indexes), &self.images[0]);
+        let shift = b.target.wrapping_sub(a.target);
+        let begins_string = (0..2).any(|side| self.images[side].begins_string([a, b][side].target));
+        let is_companion = |index: usize| {
+            let other = &image.references[index];
+            // Strings move by nearly the same amounts, so one counts only if it is near in code and in data.
+            let is_near = || match image
+                .string_at(other.target)
+                .filter(|text| text.len() > 3 && image.piece_at(other.target).is_none())
+            {
+                Some(_) => {
+                    !begins_string
+                        && index.abs_diff(indexes[0]) <= 2
+                        && a.target.wrapping_sub(other.target) <= STRING_BOUND
+                }
+                None => other.target.abs_diff(a.target) <= COMPANION_REACH,
+            };
+            other.kind == Kind::Address
+                && image.area(other.target).is_some_and(|area| area.role == Role::Data)
+                && self.translate(0, other.target) == Some(other.target.wrapping_add(shift))
+                && is_near()
+        };
+        shift != 0
+            && a.kind == Kind::Address
+            && !image.is_relocatable
+            && image
+                .piece_at(a.at)
+                .is_some_and(|piece| image.references_in(&image.pieces[piece].range).any(is_companion))
+    }
+
     /// Whether both lead to the start of the GOT, which code counts from whatever its first slot holds.
     pub fn are_table_bases(&self, indexes: Both<usize>) -> bool {
         self.references(indexes).iter().zip(&self.images).all(|(it, image)| {
@@ -164,6 +202,14 @@ impl Map {
             image.is_referred_to(own.start)
                 && image.symbol_near(own.start).is_none_or(|symbol| symbol.size > 0)
         };
+        // A run ends at the next pointer's target, so a string within it has no pointer of its own.
+        let ends_in_unused_string = |own: &Range<u64>| {
+            let mut last = own.end.saturating_sub(2 * NEAR).max(own.start + 1)..own.end;
+            own.end <= a.target
+                && a.target - own.end <= ANCHOR_LEAD
+                && image.piece_at(own.start).is_none()
+                && last.any(|at| image.begins_string(at))
+        };
         let is_witness = |other: &Reference| {
             let has_shift = |from: u64, shift: u64, slack: u64| {
                 self.translate(0, from).is_some_and(|to| {
@@ -181,6 +227,7 @@ impl Map {
         image.is_relocatable
             || stretches.iter().any(is_near)
             || !stretches.iter().any(is_used)
+            || stretches.iter().any(ends_in_unused_string)
             || image.references[around].iter().any(is_witness)
     }
 }

@@ -35,6 +35,8 @@ struct Pairer<'a> {
     doubtful: VecDeque<Anchor>,
     /// Anchors whose bytes did not go together all the way.
     partial: Vec<Anchor>,
+    /// Anchors in bytes that were already paired with others.
+    refused: Vec<Anchor>,
     /// Anchors in zeros, which go together wherever they are, and whether each is doubtful.
     blank: Vec<(bool, Anchor)>,
     /// Where the first anchor that is still waiting at each address leads.
@@ -82,6 +84,7 @@ pub(super) fn pair(map: &mut Map) {
         partial,
         blank,
         awaited,
+        refused: Vec::new(),
         is_doubtful: false,
         is_anchored: false,
         unlike,
@@ -94,6 +97,9 @@ pub(super) fn pair(map: &mut Map) {
     pairer.settle(&[DOUBTFUL, BY_CONTENT, UNIQUE, UNLIKE]);
     pairer.settle(&[TWINS, DOUBTFUL, BY_CONTENT, UNLIKE]);
     pairer.settle(&[ZEROS, DOUBTFUL, TWINS]);
+    if !pairer.are_far_apart() && pairer.release_contradicted() {
+        pairer.settle(&[DOUBTFUL, BY_CONTENT, ZEROS, TWINS]);
+    }
     pairer.settle(&[UNLIKE, UNLIKE_RUNS, DOUBTFUL, ZEROS, TWINS]);
     pairer.settle(&[BY_POSITION, DOUBTFUL, UNLIKE, UNLIKE_RUNS, ZEROS, TWINS]);
 }

@@ -6,11 +6,12 @@ use crate::{
     elf_file::{
         image::{Role, is_text},
         lockstep::{Matched, lockstep},
-        map::Relation,
+        map::{Relation, Run},
     },
 };
 use arch::references::Kind;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// Anchors this near with the same shift are taken to be in one object's data.
@@ -133,6 +134,10 @@ impl Pairer<'_> {
         if ranges.iter().all(|range| !range.is_empty()) {
             self.map.pair_run(ranges.clone(), Some(matched));
             self.propose(&ranges, Some(matched), false);
+            // Code that runs on leads to what follows it, as surely as a jump would.
+            if (0..2).all(|side| self.map.images[side].runs_into(ranges[side].end..ranges[side].end + 1)) {
+                self.sure.push_front(matched.ends);
+            }
         }
     }
 
@@ -154,7 +159,16 @@ impl Pairer<'_> {
 
     pub(super) fn try_run(&mut self, anchor: Anchor) {
         let is_stray = || (0..2).any(|side| !self.map.images[side].may_begin(anchor[side]));
-        let Some(free) = self.free_stretches(anchor).filter(|_| !is_stray()) else { return };
+        let Some(free) = self.free_stretches(anchor).filter(|_| !is_stray()) else {
+            return self
+                .refused
+                .extend((self.map.translate(0, anchor[0]) != Some(anchor[1])).then_some(anchor));
+        };
+        if let [Some(first), Some(second)] =
+            [0, 1].map(|side| self.map.images[side].virtual_table_start(anchor[side]))
+        {
+            self.sure.push_front([first, second]);
+        }
         let ranges = [0, 1].map(|side| self.until_cut(side, free[side].clone()));
         self.is_anchored = true;
         let matched = self.advance(&ranges);
@@ -272,6 +286,25 @@ impl Pairer<'_> {
                 frontier = matched.ends;
             }
         }
+    }
+
+    /// A run may have gone on into the next thing while nothing was known of where its pointers lead. Cuts each run
+    /// short at the first reference that has since been contradicted, and returns whether there was one.
+    pub(super) fn release_contradicted(&mut self) -> bool {
+        let map = &*self.map;
+        let contradicted = |(&start, run): (&u64, &Run)| {
+            let ranges = [start..run.end, run.other.clone()];
+            let matched = lockstep(&map.images, &ranges, |pair| {
+                map.relation(pair) != Relation::Conflict || map.agree(pair)
+            });
+            (matched.ends[0] < run.end).then_some((ranges, matched.ends))
+        };
+        let released: Vec<_> = map.runs[0].par_iter().filter_map(contradicted).collect();
+        for (ranges, ends) in &released {
+            self.map.shorten_run(ranges, *ends);
+        }
+        self.sure.extend(self.refused.drain(..).filter(|_| !released.is_empty()));
+        !released.is_empty()
     }
 
     /// Pairs what paired references lead to although it differs, such as a string that changed.

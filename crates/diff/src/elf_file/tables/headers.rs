@@ -265,10 +265,13 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
             || elf.offset_of(section.address) == Some(section.offset);
         let touches = |other: &Section| {
             let end = other.address.wrapping_add(other.size);
+            let file_end = other.offset.wrapping_add(other.file_size());
             // lld puts it where a new segment would begin.
             let begins_segment = |page: u64| {
-                end.checked_next_multiple_of(page).map(|start| start | section.offset % page)
-                    == Some(section.address)
+                let start = end.checked_next_multiple_of(page);
+                [section.offset, file_end]
+                    .into_iter()
+                    .any(|offset| start.map(|start| start | offset % page) == Some(section.address))
             };
             other.size > 0
                 && other.has(SHF_ALLOC)

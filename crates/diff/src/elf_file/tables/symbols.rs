@@ -25,15 +25,19 @@ struct Entry<'a> {
     name_key: u64,
     address: Option<u64>,
     section: Option<&'a Section>,
+    /// The file that the last `STT_FILE` symbol before it names.
+    source: &'a [u8],
 }
 
 fn entries<'a>(sections: &Sections<'a>, side: usize, table: &SymbolTable<'a>) -> Vec<Entry<'a>> {
     let (files, elf) = (sections.files, sections.files.elf(side));
     let versions =
         if sections.header(side).kind == SHT_DYNSYM { elf.versions() } else { Versions::default() };
+    let mut source: &[u8] = &[];
     let entry = |(index, symbol): (usize, Symbol)| {
         let (name, section) =
             (table.name(&symbol), table.section_of(index, &symbol).and_then(|section| elf.section(section)));
+        source = if symbol.kind() == STT_FILE { name } else { source };
         let version = versions
             .of_symbol(index)
             .map(|it| (it.is_hidden, it.version.map(|version| (version.name, version.file)).ok_or(it.index)));
@@ -57,6 +61,7 @@ fn entries<'a>(sections: &Sections<'a>, side: usize, table: &SymbolTable<'a>) ->
             name_key,
             address,
             section,
+            source,
         }
     };
     table.iter().enumerate().map(entry).collect()
@@ -146,6 +151,16 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         |side, row| Some(key((entries[side][row].name, entries[side][row].traits))),
         |pair| is_same_place(pair) && is_same_size(pair),
     );
+    // Each object numbers its exception tables, and the linker may have kept another's copy of the function.
+    let of_copy = |side: usize, row: usize| {
+        let (image, table) = (&map.images[side], labelled_table(map, side, &entries[side][row])?);
+        let function = table.function.and_then(|function| image.piece_at(function));
+        function.is_none_or(|piece| image.may_be_copy(&image.pieces[piece])).then_some(table)
+    };
+    unmatched.pair(
+        |side, row| of_copy(side, row).map(|table| key((table.content.key, entries[side][row].traits))),
+        |pair| of(pair)[0].source != of(pair)[1].source && is_same_place(pair) && is_same_size(pair),
+    );
     unmatched.excuse(|side, row| is_linkers_mark(map, side, &entries[side][row]));
 
     // Where the linker merges constants, each object's mapping symbol for one says the same.
@@ -171,10 +186,18 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     let has_file =
         |side: usize| unmatched.left[side].iter().any(|&row| entries[side][row].symbol.kind() == STT_FILE);
     let has_files = [0, 1].map(has_file);
+    // So may the mark in the one note that it keeps of all the objects'.
+    let names_only_note = |side: usize, row: usize| {
+        let mut own = entries[side][row + 1..]
+            .iter()
+            .take_while(|entry| entry.symbol.kind() != STT_FILE && entry.symbol.binding() == STB_LOCAL)
+            .peekable();
+        own.peek().is_some() && own.all(|entry| entry.section.is_some_and(|section| section.kind == SHT_NOTE))
+    };
     unmatched.excuse(|side, row| {
         entries[side][row].symbol.kind() == STT_FILE
             && entries[side][row].name.ends_with(b".o")
-            && !has_files[1 - side]
+            && (!has_files[1 - side] || names_only_note(side, row))
     });
 
     let mut node = Node::default();
@@ -201,7 +224,10 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         let normal = [0, 1].map(|side| sections.files.facts.normalise(side, of(pair)[side].name));
         sections.files.facts.record(normal.each_ref(), 2 * size, Some(&sections.name()), &mut node);
     }
-    let blame = |side: usize, row: usize| judged.blame_at(side, entries[side][row].address?);
+    let blame = |side: usize, row: usize| {
+        let entry = &entries[side][row];
+        judged.blame_at(side, labelled_table(map, side, entry).map_or(entry.address, |table| table.function)?)
+    };
     // What lies within a changed piece, or names one that only this side has, belongs to that change.
     let is_named_on_both = |side: usize, row: usize| {
         let (entry, image) = (&entries[side][row], &map.images[side]);
@@ -281,11 +307,6 @@ fn labelled_table<'a>(map: &'a Map, side: usize, entry: &Entry<'_>) -> Option<&'
 fn is_linkers_mark(map: &Map, side: usize, entry: &Entry<'_>) -> bool {
     let image = &map.images[side];
     let (Some(section), STB_LOCAL) = (entry.section, entry.symbol.binding()) else { return false };
-    if let Some(table) = labelled_table(map, side, entry) {
-        // It comes and goes with its object's copy of a function, and has that object's number.
-        let function = table.function.and_then(|function| image.piece_at(function));
-        return function.is_none_or(|piece| image.pieces[piece].is_weak);
-    }
     let is_label = entry.name.starts_with(b".L");
     let is_mark = (Image::is_mapping_symbol(entry.name) || is_label)
         && entry.symbol.size == 0
@@ -313,6 +334,14 @@ fn is_linkers_mark(map: &Map, side: usize, entry: &Entry<'_>) -> bool {
             .filter_map(piece_at)
             .any(|piece| piece.is_weak || piece.is_part)
     };
+    // GNU ld gives the mark of a CIE that it has merged an address before the section.
+    let is_before_frames = || {
+        image.area(section.address).is_some_and(|area| area.name == ".eh_frame")
+            && offset.wrapping_neg() <= section.size
+    };
+    if is_mark && is_before_frames() {
+        return true;
+    }
     is_mark
         && offset <= section.size
         && match image.area(address).filter(|_| offset < section.size) {

@@ -184,16 +184,16 @@ fn is_choice(judged: &Judged, index: usize, [first, second]: Both<&Vouched>) -> 
                 || map.corresponds([target, other])
         })
     };
-    (first.object.as_ptr() != second.object.as_ptr() || has_only_twin_strings(judged, index))
+    (first.object.as_ptr() != second.object.as_ptr() || has_only_twin_constants(judged, index))
         && first.hidden.iter().all(agrees)
 }
 
-/// Each object has its own copy of a string. Where one function's string now comes from another object, the map
+/// Each object has its own copy of a constant. Where one function's now comes from another object, the map
 /// follows it, and a function that uses the first object's on both sides seems to have changed.
-fn has_only_twin_strings(judged: &Judged, index: usize) -> bool {
+fn has_only_twin_constants(judged: &Judged, index: usize) -> bool {
     let map = &judged.map;
     let are_twins =
-        |pair: Both<usize>| map.are_equal_strings(map.references(pair).map(|reference| reference.target));
+        |pair: Both<usize>| map.are_equal_constants(map.references(pair).map(|reference| reference.target));
     let is_whole = |accepts: &dyn Fn(Both<usize>) -> bool| {
         whole(&map.images, &judged.changes[index].ranges, accepts).is_some()
     };
