@@ -165,7 +165,12 @@ fn explain(
 
     let node = &mut compared.node;
     let judge = || {
-        let [first, second] = both(|side| Image::read(&blobs[side], &debug[side], names[side], table));
+        let lacks_bounds =
+            elves[0].machine() == elf::EM_ARM && table == SHT_DYNSYM && !elves[0].is_relocatable();
+        let inputs = if lacks_bounds { walk.catalog.linker_inputs(walk) } else { Vec::new() };
+        let outlines = weak::Outlines::read(&inputs.into_iter().flatten().collect::<Vec<_>>());
+        let [first, second] =
+            both(|side| Image::read(&blobs[side], &debug[side], names[side], table, &outlines));
         Some(judge(walk, Map::new([first?, second?], &sections[0])))
     };
     let (judged, ()) = rayon::join(

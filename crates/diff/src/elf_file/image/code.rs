@@ -1,6 +1,6 @@
 //! Has the machine's walker find the references in the executable sections.
 
-use super::{Image, Piece, Role, Sort, relocations::Relocated, unwind::Content};
+use super::{Image, Outlines, Piece, Role, Sort, relocations::Relocated, unwind::Content};
 use arch::references::{self, Found, Function, Kind, Mode, Program};
 use elf::*;
 use rayon::prelude::*;
@@ -228,6 +228,23 @@ fn add_indexed_functions(image: &mut Image) {
             .then(|| Piece::nameless(*start..end, Sort::Function, area))
     };
     let mut pieces: Vec<Piece> = image.unwind.arm_index.array_windows().filter_map(function).collect();
+    if !pieces.is_empty() {
+        pieces.extend(image.pieces.iter().cloned());
+        image.set_pieces(pieces);
+    }
+}
+
+pub(super) fn add_outlined_functions(image: &mut Image, outlines: &Outlines) {
+    let mut pieces = Vec::new();
+    for (index, area) in image.areas.iter().enumerate().filter(|(_, area)| area.role == Role::Code) {
+        let found = outlines.find(&area.bytes).into_iter();
+        let found = found
+            .map(|offsets| area.range.start + offsets.start as u64..area.range.start + offsets.end as u64);
+        let is_loose = |range: &Range<u64>| {
+            image.piece_at(range.start).is_none() && range.end <= image.next_piece_start(range.start)
+        };
+        pieces.extend(found.filter(is_loose).map(|range| Piece::nameless(range, Sort::Function, index)));
+    }
     if !pieces.is_empty() {
         pieces.extend(image.pieces.iter().cloned());
         image.set_pieces(pieces);

@@ -17,6 +17,7 @@ pub(super) use areas::{Area, Role};
 pub(super) use relocations::IS_FILLED_IN;
 pub(super) use symbols::Symbol;
 
+use super::weak::Outlines;
 use arch::references::{self, Kind, Reference};
 use debug::DebugFile;
 use elf::{EM_ARM, EM_RISCV, Encoding};
@@ -118,6 +119,7 @@ impl Image {
         debug: &DebugFile<'_>,
         names: (&Blob, &elf::Elf<'_>),
         table: u32,
+        outlines: &Outlines,
     ) -> Option<Self> {
         let elf = &*debug.elf;
         let thread_segment = elf.segment_of_kind(elf::PT_TLS);
@@ -150,6 +152,7 @@ impl Image {
         let found = code::find(&image, elf, &modes, &relocated);
         (image.references, image.imports) = (relocated.references, relocated.imports);
         let instructions = code::adopt(&mut image, found, &relocated.plt_slots);
+        code::add_outlined_functions(&mut image, outlines);
         sites::mark_ends(&mut image);
         image.index_targets();
         let in_data = data::find(&image, elf, &instructions);

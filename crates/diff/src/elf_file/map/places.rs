@@ -1,7 +1,10 @@
 //! Whether two addresses mean the same place, though they may lie outside what they are meant for.
 
 use super::Map;
-use crate::{Both, elf_file::image::Role};
+use crate::{
+    Both,
+    elf_file::image::{Role, is_text},
+};
 use std::ops::Range;
 
 /// How far outside its object a compiler may point: to index an array from 1, or to reach many variables from one address.
@@ -112,6 +115,7 @@ impl Map {
             // Neighbouring strings move by nearly the same amount, so chance would excuse a wrong pointer among them.
             let is_text = image.piece_at(own.start).is_none()
                 && image.string_at(own.start).is_some_and(|text| text.len() > 1)
+                && image.bytes_of(own).iter().take(4096).all(|&byte| byte == 0 || is_text(byte))
                 && (image.is_referred_to(own.start) || reach < BIAS_REACH);
             let reach = if is_text { u64::from(reach == BIAS_REACH) * 8 } else { reach };
             distance <= reach

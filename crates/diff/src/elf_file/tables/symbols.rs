@@ -355,7 +355,13 @@ fn is_linkers_mark(map: &Map, side: usize, entry: &Entry<'_>) -> bool {
                     || is_unused
                     || image.piece_at(address) != image.piece_at(address.wrapping_sub(1))
             }
-            Some(_) => is_unused || piece_at(address).is_none() && map.translate(side, address).is_none(),
+            Some(area) => {
+                // A discarded copy of a function takes with it the mark of its own copy of a constant.
+                let is_constant =
+                    area.role == Role::Data && !area.has(SHF_WRITE) && image.is_referred_to(address);
+                is_unused
+                    || piece_at(address).is_none() && (is_constant || map.translate(side, address).is_none())
+            }
         }
 }
 

@@ -1,6 +1,6 @@
 //! Checks linked bytes against the input section that they are said to come from.
 
-use super::{Copy, Inputs};
+use super::{Copy, Inputs, relocations_in};
 use crate::elf_file::{
     blame::Judged,
     image::{Area, Image, Role, key},
@@ -89,15 +89,7 @@ impl<'a> Checker<'a> {
         let (judged, elf) = (self.linked.judged, self.elf);
         let image = &judged.map.images[self.linked.side];
         let data = elf.section_data(elf.sections.get(section)?).ok()?;
-        let tables = elf
-            .relocation_sections()
-            .filter(|(_, table)| table.info as usize == section)
-            .filter_map(|(_, table)| elf.relocations(table).ok());
-
-        let mut relocations: Vec<_> = tables
-            .flat_map(|table| table.iter())
-            .filter(|it| source.contains(&it.offset) && !relocated::is_marker(image.machine, it.kind))
-            .collect();
+        let mut relocations = relocations_in(elf, section, &source);
         relocations.sort_by_key(|relocation| relocation.offset);
         relocations.dedup_by_key(|relocation| relocation.offset);
         // On RISC-V the low part of an address names the instruction with the high part, which names the target.

@@ -1,6 +1,9 @@
 //! Proves that both versions of a weak function are copies from the linker's input objects.
 
 mod checker;
+mod outlines;
+
+pub(super) use outlines::Outlines;
 
 use super::{blame::Judged, lockstep::whole};
 use crate::Both;
@@ -29,6 +32,18 @@ struct Copy {
     object: Blob,
     section: usize,
     range: Range<u64>,
+}
+
+/// The relocations that change bytes in that part of a section.
+fn relocations_in(elf: &Elf<'_>, section: usize, range: &Range<u64>) -> Vec<Relocation> {
+    let tables = elf
+        .relocation_sections()
+        .filter(|(_, table)| table.info as usize == section)
+        .filter_map(|(_, table)| elf.relocations(table).ok());
+    tables
+        .flat_map(|table| table.iter())
+        .filter(|it| range.contains(&it.offset) && !arch::relocated::is_marker(elf.machine(), it.kind))
+        .collect()
 }
 
 /// By name, and by whether another object's may replace them.
