@@ -299,6 +299,9 @@ fn memory(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) {
             let scale = if is_vector && operation >= 2 { 4 } else { size };
             let offset = u64::from(bits(word, 10, 12)) << scale;
             state.get(base).into_iter().for_each(|value| add_offset(walk, at, word, value, offset));
+            if !is_prefetch {
+                walk.note_access(at);
+            }
             transfer(state, register, Some(offset as i64));
         }
         3 if word >> 21 & 1 == 0 => {

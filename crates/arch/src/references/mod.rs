@@ -48,11 +48,13 @@ pub struct Reference {
     pub kind: Kind,
     /// `false` if the bytes may also be a plain number, or no instruction at all.
     pub is_certain: bool,
+    /// The instruction reads or writes at `target` itself, so that cannot lie outside the variable that is meant.
+    pub is_access: bool,
 }
 
 impl Reference {
     pub fn new(at: u64, size: usize, kind: Kind, shape: u32, target: u64) -> Self {
-        Self { at, target, shape, size: size as u8, kind, is_certain: true }
+        Self { at, target, shape, size: size as u8, kind, is_certain: true, is_access: false }
     }
 
     /// Whether both are the same instruction or field. A page's offset may have been seen for only one of them.

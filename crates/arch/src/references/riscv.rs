@@ -177,6 +177,9 @@ fn add_offset(walk: &mut Walk<'_>, at: u64, shape: u32, base: u32, offset: u64, 
         }
         _ => {}
     }
+    if matches!(shape & 0x7f, 0x03 | 0x07 | 0x23 | 0x27) {
+        walk.note_access(at);
+    }
 }
 
 fn compressed(walk: &mut Walk<'_>, at: u64, half: u32, state: &mut State) -> Flow {

@@ -155,6 +155,14 @@ impl<'a> Walk<'a> {
         self.found.references.len() as u32 - 1
     }
 
+    /// Says that the instruction with the field at `at`, if that was the last to be noted, reads or writes its target.
+    #[inline]
+    pub fn note_access(&mut self, at: u64) {
+        if let Some(last) = self.found.references.last_mut().filter(|last| last.at == at) {
+            last.is_access = last.is_certain && last.kind == Kind::Address;
+        }
+    }
+
     /// For a field that may also be a plain number.
     pub fn perhaps_refer(&mut self, at: u64, size: usize, kind: Kind, shape: u32, target: u64) -> u32 {
         let number = self.refer(at, size, kind, shape, target);

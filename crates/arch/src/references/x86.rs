@@ -52,6 +52,23 @@ impl<'a> X86<'a> {
         self.instruction.segment_prefix() == if self.is_64 { Register::FS } else { Register::GS }
     }
 
+    /// Whether memory is read or written where the displacement leads, with no index added.
+    fn is_plain_access(&self, program: &Program<'_>, state: &State) -> bool {
+        let base = number(self.instruction.memory_base());
+        let is_fixed = base
+            .is_none_or(|base| program.base.is_some_and(|got| state.get(base) == Some(Value::Address(got))));
+        let is_hint = matches!(
+            self.instruction.mnemonic(),
+            Mnemonic::Lea
+                | Mnemonic::Prefetcht0
+                | Mnemonic::Prefetcht1
+                | Mnemonic::Prefetcht2
+                | Mnemonic::Prefetchnta
+                | Mnemonic::Prefetchw
+        );
+        is_fixed && !is_hint && self.instruction.memory_index() == Register::None
+    }
+
     /// The stack slot that the memory operand is.
     fn slot(&self, state: &State) -> Option<(u32, i64)> {
         let offset = i64::from(self.instruction.memory_displacement32() as i32);
@@ -310,7 +327,11 @@ impl Machine for X86<'_> {
             );
         } else if !is_direct && !walk.program.is_relocatable {
             if fields.displacement_size() == 4 {
-                let address = self.displacement(walk, at + fields.displacement_offset() as u64, state);
+                let field = at + fields.displacement_offset() as u64;
+                let address = self.displacement(walk, field, state);
+                if self.is_plain_access(walk.program, state) {
+                    walk.note_access(field);
+                }
                 let is_module_slot = |address: &u64| {
                     self.instruction.mnemonic() == Mnemonic::Lea
                         && walk.program.module_slots.binary_search(address).is_ok()

@@ -29,6 +29,11 @@ pub(super) struct Change {
 }
 
 impl Change {
+    /// For equal bytes whose surroundings show that they mean something else.
+    pub fn of_place(ranges: Both<Range<u64>>, kind: Kind) -> Self {
+        Self { ranges, pieces: [None; 2], bytes: 0, kind, is_dependent: false }
+    }
+
     /// The first side that has it.
     pub fn side(&self) -> usize {
         usize::from(self.ranges[0].is_empty())

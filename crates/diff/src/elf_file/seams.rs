@@ -2,15 +2,19 @@
 
 use super::{
     changes::{Change, Checked},
-    image::{Area, Image, Role, Sort},
+    image::{Area, Image, Role, Sort, is_text},
     map::Map,
 };
 use crate::{Both, Class, Kind};
-use arch::references::fills;
-use std::ops::Range;
+use arch::references::{Reference, fills};
+use foldhash::HashMap;
+use std::{collections::BTreeSet, ops::Range};
 
 /// A section's own alignment may be less than that of an input which left nothing in it.
 const LEAST_ALIGNMENT: u64 = 16;
+
+/// More zeros than follow an empty string.
+const LONG_ZEROS: usize = 32;
 
 /// A piece or run, and its counterpart.
 type Span = Both<Range<u64>>;
@@ -23,6 +27,8 @@ pub(super) fn check(map: &Map, checked: &mut Checked) {
     spans.sort_by_key(|span| span[0].start);
     check_fall_through(map, &spans, checked);
     check_gaps(map, &spans, checked);
+    check_strings(map, &spans, checked);
+    (0..2).for_each(|side| check_intruders(map, &spans, side, checked));
 }
 
 /// Code that runs off the end of a stretch must reach the same code on both sides.
@@ -45,15 +51,82 @@ fn check_fall_through(map: &Map, spans: &[Span], checked: &mut Checked) {
                 .zip(reached(1))
                 .is_some_and(|(first, second)| map.canonical(0, first) != map.canonical(1, second))
         {
-            let ranges = span.clone();
-            checked.changes.push(Change {
-                ranges,
-                pieces: [None; 2],
-                bytes: 0,
-                kind: Kind::Code,
-                is_dependent: false,
-            });
+            checked.changes.push(Change::of_place(span.clone(), Kind::Code));
         }
+    }
+}
+
+/// A string must be whole on both sides, however its parts were paired. So must a table that begins with zeros.
+fn check_strings(map: &Map, spans: &[Span], checked: &mut Checked) {
+    let goes_on_otherwise = |span: &Span, side: usize| {
+        let (image, own) = (&map.images[side], &span[side]);
+        let bytes = image
+            .area(own.start)
+            .filter(|area| area.role == Role::Data && !area.has(elf::SHF_WRITE) && !image.is_relocatable)
+            .map(|_| image.bytes_of(own))?;
+        let is_bound = image.piece_at(own.start).is_some()
+            || image.piece_at(own.end).is_some()
+            || image.is_referred_to(own.end);
+        let text = bytes.iter().rev().take_while(|&&byte| is_text(byte)).count() as u64;
+        let rest = match image.string_at(own.end - text) {
+            _ if is_bound => return None,
+            // A table of digits has no NUL, and the next object's data follows it.
+            _ if text >= 16 && text.is_multiple_of(8) => return None,
+            Some(string) if text >= 2 && string.len() > text as usize + 1 => {
+                &image.bytes_from(own.end)[..=string.len() - text as usize]
+            }
+            _ if bytes.len() >= LONG_ZEROS
+                && image.is_referred_to(own.start)
+                && image.is_padding(own.clone()) =>
+            {
+                image.bytes_from(own.end).get(..1).filter(|next| {
+                    next != &[0] && image.string_at(own.end).is_none_or(|text| text.len() < 4)
+                })?
+            }
+            _ => return None,
+        };
+        (!map.images[1 - side].bytes_from(span[1 - side].end).starts_with(rest)).then_some(())
+    };
+    for span in spans.iter().filter(|span| (0..2).any(|side| goes_on_otherwise(span, side).is_some())) {
+        checked.changes.push(Change::of_place(span.clone(), Kind::Data));
+    }
+}
+
+/// Zeros pair with any zeros. Those between two neighbours that keep their distance have not come from elsewhere,
+/// unless something else has taken their place.
+fn check_intruders(map: &Map, spans: &[Span], side: usize, checked: &mut Checked) {
+    let (image, other) = (&map.images[side], 1 - side);
+    let is_data = |span: &&Span| {
+        image.area(span[side].start).is_some_and(|area| area.role == Role::Data && !image.is_relocatable)
+    };
+    let mut spans: Vec<&Span> = spans.iter().filter(is_data).collect();
+    spans.sort_by_key(|span| span[side].start);
+    let shift = |span: &Span| span[other].start.wrapping_sub(span[side].start);
+    let intrudes = |[before, middle, after]: &&[&Span; 3]| {
+        let (own, place) = (&middle[side], before[other].end..after[other].start);
+        let is_writable = image.area(own.start).is_some_and(|area| area.has(elf::SHF_WRITE));
+        shift(before) == shift(after) && shift(middle) != shift(before)
+   && image.area_at(before[side].start) == image.area_at(after[side].start)
+   && image.piece_at(own.start).is_none() && image.is_padding(own.clone())
+   && !place.is_empty() && map.is_unpaired(other, place)
+   // The empty string may be the end of any other.
+   && (is_writable || !image.is_referred_to(after[side].start) && !image.bytes_from(own.start - 1).first().is_some_and(|&byte| byte.is_ascii_graphic()))
+    };
+    let suspects: HashMap<u64, &Span> =
+        spans.array_windows().filter(intrudes).map(|[_, middle, _]| (middle[side].start, *middle)).collect();
+    // An address that code only computes may be meant for something nearby.
+    let is_meant = |reference: &&Reference| {
+        reference.is_certain
+            && (reference.is_access || image.area(reference.at).is_some_and(|area| !area.is_code()))
+    };
+    let referring = image
+        .references
+        .iter()
+        .take_while(|_| !suspects.is_empty())
+        .filter(|it| suspects.contains_key(&it.target));
+    let starts: BTreeSet<u64> = referring.filter(is_meant).map(|reference| reference.target).collect();
+    for start in starts {
+        checked.changes.push(Change::of_place(suspects[&start].clone(), Kind::Data));
     }
 }
 
@@ -72,9 +145,7 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
             [0, 1].map(|side| before[side].end..next.map_or(areas[side].range.end, |next| next[side].start));
         let is_empty_gap = |side: usize| {
             let (image, gap) = (&map.images[side], &gaps[side]);
-            let is_free = image.piece_after(gap.start - 1) == image.piece_after(gap.end.wrapping_sub(1))
-                && map.runs[side].range(gap.clone()).next().is_none();
-            is_free
+            map.is_unpaired(side, gap.clone())
                 && areas[side].range.contains(&before[side].start)
                 && gap.end <= areas[side].range.end
                 && image.is_padding(gap.clone())
@@ -88,7 +159,7 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
         });
         let is_displaced = next
             .zip(spans.get(index + 2))
-            .is_some_and(|(next, after)| is_displaced(image, areas[0], [before, next, after]));
+            .is_some_and(|(next, after)| is_displaced(map, areas[0], [before, next, after]));
         let may_hide_veneers = areas[0].is_code() && !matches!(image.machine, elf::EM_X86_64 | elf::EM_386);
         let may_be_other_copy =
             image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);
@@ -117,13 +188,7 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
                 .min(checked.ledger[Class::Derived]);
             let bytes = if areas[0].bytes.is_empty() { 0 } else { bytes };
             checked.ledger[Class::Derived] -= bytes;
-            checked.changes.push(Change {
-                ranges,
-                pieces: [None; 2],
-                bytes: bytes as usize,
-                kind,
-                is_dependent: false,
-            });
+            checked.changes.push(Change { bytes: bytes as usize, ..Change::of_place(ranges, kind) });
         }
     }
 }
@@ -154,10 +219,13 @@ fn greatest_alignment(image: &Image, area: &Area, [before, next]: [&Span; 2]) ->
     most.min(1 << aligned.trailing_zeros().min(32))
 }
 
-/// No alignment moves data between two neighbours that keep their distance. Merged strings may come from anywhere.
-fn is_displaced(image: &Image, area: &Area, [before, middle, after]: [&Span; 3]) -> bool {
+/// No alignment moves data between two neighbours that keep their distance, but a merged string may move with its pointers.
+fn is_displaced(map: &Map, area: &Area, [before, middle, after]: [&Span; 3]) -> bool {
     let start_shift = |span: &Span| span[1].start.wrapping_sub(span[0].start);
     let end_shift = |span: &Span| span[1].end.wrapping_sub(span[0].end);
+    let is_used = [0, 1].map(|side| map.images[side].is_referred_to(middle[side].start));
+    let image = &map.images[0];
+    let is_realigned_string = image.begins_string(middle[0].start) && is_used[0] == is_used[1];
     !area.is_code()
         && end_shift(before) == start_shift(after)
         && start_shift(middle) != start_shift(after)
@@ -165,5 +233,5 @@ fn is_displaced(image: &Image, area: &Area, [before, middle, after]: [&Span; 3])
         && middle[1].end <= after[1].start
         && after[0].start < area.range.end
         && image.is_padding(middle[0].end..after[0].start)
-        && !image.begins_string(middle[0].start)
+        && !is_realigned_string
 }

@@ -1,7 +1,7 @@
 //! Addresses in functions that each side took from another object, and so describes in another unit.
 
-use super::Tally;
-use crate::{Both, Kind, elf_file::blame::Judged, report::Finding};
+use super::{Tally, copied::described_differently};
+use crate::{Both, elf_file::blame::Judged};
 use std::collections::BTreeMap;
 
 /// An address whose counterpart is marked as discarded.
@@ -33,11 +33,7 @@ pub(super) fn pair_lone_addresses(judged: &Judged, tally: &mut Tally) {
         // One of the objects may have no debug information.
         if places[0] != places[1] && places.iter().all(|places| !places.is_empty()) {
             let name = map.images[0].place_name(map.images[0].pieces[piece].range.start);
-            let finding = Finding::new(Kind::WeakCode, "weak function{s} described differently", 2);
-            tally.findings.extend([
-                finding.named(name),
-                Finding::new(Kind::WeakCode, "", 0).count(0).named(".debug_info"),
-            ]);
+            tally.findings.extend(described_differently(name));
         }
     }
 }

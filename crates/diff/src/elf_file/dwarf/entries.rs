@@ -96,6 +96,7 @@ impl<'a> Walker<'_, 'a> {
             form if form != b.form => false,
             DW_FORM_addr => {
                 *starts = if a.name == DW_AT_low_pc { values } else { *starts };
+                self.note_claims(attributes);
                 return self.address(values, a.size, INFO, name_of(a));
             }
             DW_FORM_ref_addr => self.are_same_entry(values),

@@ -2,6 +2,7 @@
 //! compared by its neighbours.
 #![allow(non_upper_case_globals, reason = "DWARF constants are spelt as in the specification")]
 
+mod copied;
 mod coverage;
 mod discarded;
 mod entries;
@@ -63,6 +64,7 @@ struct Tally {
     lone_imports: Both<Vec<u64>>,
     /// The addresses whose counterparts are marked as discarded.
     lone_addresses: Both<Vec<discarded::Lone>>,
+    claims: Vec<copied::Claim>,
     /// The cause of units that could not be followed to their end.
     broken: Option<Kind>,
 }
@@ -191,6 +193,7 @@ impl Tally {
     fn merge(mut self, mut later: Self) -> Self {
         self.covers.append(&mut later.covers);
         self.findings.append(&mut later.findings);
+        self.claims.append(&mut later.claims);
         (0..2).for_each(|side| self.lone_addresses[side].append(&mut later.lone_addresses[side]));
         (0..2).for_each(|side| self.lone_imports[side].append(&mut later.lone_imports[side]));
         (0..2).for_each(|side| self.lines[side] += &later.lines[side]);
@@ -217,6 +220,8 @@ pub(super) fn compare<'a>(files: &'a Files<'a>, sections: &[Both<usize>]) -> Nod
         pairs.par_iter().map(|&pair| shared.compare_units(pair)).reduce(Tally::default, Tally::merge);
     macros::pair_lone_imports(&shared, &mut tally);
     discarded::pair_lone_addresses(files.judged, &mut tally);
+    let refuted = copied::check(files.judged, std::mem::take(&mut tally.claims));
+    tally.findings.extend(refuted);
     let mut node = Node::default();
     let is_reordered = !pairs.iter().filter_map(|pair| pair[0].and(pair[1])).is_sorted();
     for &indexes in sections {

@@ -378,6 +378,13 @@ impl Image {
         )
     }
 
+    /// Whether `range` holds nothing but nameless strings.
+    pub fn is_loose_text(&self, range: &Range<u64>) -> bool {
+        self.piece_at(range.start).is_none()
+            && self.string_at(range.start).is_some_and(|text| text.len() > 1)
+            && self.bytes_of(range).iter().take(4096).all(|&byte| byte == 0 || is_text(byte))
+    }
+
     pub fn begins_string(&self, address: u64) -> bool {
         self.bytes_from(address.wrapping_sub(1)).first() == Some(&0)
             && self.string_at(address).is_some_and(|text| text.len() > 3)

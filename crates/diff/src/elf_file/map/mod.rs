@@ -1,5 +1,6 @@
 //! The one pairing of two files' places, against which every reference is checked.
 
+mod bias;
 mod places;
 mod references;
 
@@ -101,6 +102,12 @@ impl Map {
             .next_back()
             .filter(|(_, run)| address < run.end)
             .map(|(&start, run)| (start, run))
+    }
+
+    /// Whether no piece or run begins in `range`.
+    pub fn is_unpaired(&self, side: usize, range: Range<u64>) -> bool {
+        self.images[side].next_piece_start(range.start.wrapping_sub(1)) >= range.end
+            && self.runs[side].range(range).next().is_none()
     }
 
     /// The piece or run that holds `address`, and its counterpart.

@@ -1,10 +1,7 @@
 //! Whether two addresses mean the same place, though they may lie outside what they are meant for.
 
 use super::Map;
-use crate::{
-    Both,
-    elf_file::image::{Role, is_text},
-};
+use crate::{Both, elf_file::image::Role};
 use std::ops::Range;
 
 /// How far outside its object a compiler may point: to index an array from 1, or to reach many variables from one address.
@@ -33,11 +30,13 @@ impl Map {
         reach: u64,
         is_meant: impl Fn(&[Range<u64>]) -> bool,
     ) -> bool {
-        let is_exact = || {
-            self.translate(0, self.settled(0, addresses[0]))
-                .is_some_and(|there| self.settled(1, there) == self.settled(1, addresses[1]))
-        };
-        is_exact() || self.are_same_edge(addresses) || self.are_biased(addresses, reach, is_meant)
+        self.corresponds_exactly(addresses) || self.are_biased(addresses, reach, is_meant)
+    }
+
+    pub(super) fn corresponds_exactly(&self, addresses: Both<u64>) -> bool {
+        let there = self.translate(0, self.settled(0, addresses[0]));
+        there.is_some_and(|there| self.settled(1, there) == self.settled(1, addresses[1]))
+            || self.are_same_edge(addresses)
     }
 
     /// Both are the start or the end of the same section, at one offset in a table, or outside all sections and equal.
@@ -113,10 +112,7 @@ impl Map {
             let distance =
                 if address < own.start { own.start - address } else { address.saturating_sub(own.end) };
             // Neighbouring strings move by nearly the same amount, so chance would excuse a wrong pointer among them.
-            let is_text = image.piece_at(own.start).is_none()
-                && image.string_at(own.start).is_some_and(|text| text.len() > 1)
-                && image.bytes_of(own).iter().take(4096).all(|&byte| byte == 0 || is_text(byte))
-                && (image.is_referred_to(own.start) || reach < BIAS_REACH);
+            let is_text = image.is_loose_text(own) && (image.is_referred_to(own.start) || reach < BIAS_REACH);
             let reach = if is_text { u64::from(reach == BIAS_REACH) * 8 } else { reach };
             distance <= reach
                 && !(is_text && are_strings)

@@ -5,6 +5,7 @@
 
 mod holes;
 mod pieces;
+mod repair;
 mod runs;
 mod twins;
 
@@ -12,11 +13,12 @@ pub(super) use holes::{Hole, holes};
 
 use super::{
     alignment::align,
+    image::NONE,
     lockstep::Matched,
     map::{Map, Relation},
 };
 use crate::Both;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::{collections::VecDeque, ops::Range};
 use twins::Likeness;
 
@@ -37,6 +39,8 @@ struct Pairer<'a> {
     partial: Vec<Anchor>,
     /// Anchors in bytes that were already paired with others.
     refused: Vec<Anchor>,
+    /// Anchors from loads, stores and the like, which cannot lie outside what they are meant for.
+    unbiased: HashSet<Anchor>,
     /// Anchors in zeros, which go together wherever they are, and whether each is doubtful.
     blank: Vec<(bool, Anchor)>,
     /// Where the first anchor that is still waiting at each address leads.
@@ -85,6 +89,7 @@ pub(super) fn pair(map: &mut Map) {
         blank,
         awaited,
         refused: Vec::new(),
+        unbiased: HashSet::default(),
         is_doubtful: false,
         is_anchored: false,
         unlike,
@@ -130,7 +135,7 @@ impl Pairer<'_> {
     fn follow_doubtful(&mut self) {
         let shift = |anchor: &Anchor| anchor[1].wrapping_sub(anchor[0]);
         let mut votes: HashMap<u64, usize> = HashMap::default();
-        let distinct: foldhash::HashSet<&Anchor> = self.doubtful.iter().collect();
+        let distinct: HashSet<&Anchor> = self.doubtful.iter().collect();
         distinct.into_iter().for_each(|anchor| *votes.entry(shift(anchor)).or_default() += 1);
         self.doubtful.make_contiguous().sort_by_cached_key(|anchor| std::cmp::Reverse(votes[&shift(anchor)]));
         self.follow(true);
@@ -160,12 +165,24 @@ impl Pairer<'_> {
         self.changed += usize::from(matched.is_none());
         let aligned = if matched.is_some() { Vec::new() } else { align(self.map, ranges, false).pairs };
         for &pair in matched.map_or(&aligned, |matched| &matched.pairs) {
-            if self.map.relation(pair) == Relation::Open && !self.map.are_table_bases(pair) {
-                let references = self.map.references(pair);
-                let is_sure = !is_doubtful && matched.is_some() && references[0].is_certain;
-                if is_sure { &mut self.sure } else { &mut self.doubtful }
-                    .push_back(references.map(|reference| reference.target));
+            let relation = self.map.relation(pair);
+            if relation == Relation::Agree || self.map.are_table_bases(pair) {
+                continue;
             }
+            let references = self.map.references(pair);
+            let anchor = references.map(|reference| reference.target);
+            let is_sure = !is_doubtful && matched.is_some() && references[0].is_certain;
+            if relation == Relation::Conflict {
+                self.refused.extend(matched.is_some().then_some(anchor));
+                continue;
+            }
+            if self.map.images[0].target_pieces[pair[0]] == NONE
+                && matched.is_some()
+                && self.map.is_unbiased(pair)
+            {
+                self.unbiased.insert(anchor);
+            }
+            if is_sure { &mut self.sure } else { &mut self.doubtful }.push_back(anchor);
         }
     }
 }

@@ -6,12 +6,11 @@ use crate::{
     elf_file::{
         image::{Role, is_text},
         lockstep::{Matched, lockstep},
-        map::{Relation, Run},
+        map::Relation,
     },
 };
 use arch::references::Kind;
 use foldhash::HashMap;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// Anchors this near with the same shift are taken to be in one object's data.
@@ -135,10 +134,14 @@ impl Pairer<'_> {
             self.map.pair_run(ranges.clone(), Some(matched));
             self.propose(&ranges, Some(matched), false);
             // Code that runs on leads to what follows it, as surely as a jump would.
-            if (0..2).all(|side| self.map.images[side].runs_into(ranges[side].end..ranges[side].end + 1)) {
+            if self.runs_on(matched.ends) {
                 self.sure.push_front(matched.ends);
             }
         }
+    }
+
+    fn runs_on(&self, ends: Anchor) -> bool {
+        (0..2).all(|side| self.map.images[side].runs_into(ends[side]..ends[side] + 1))
     }
 
     /// On how many sides nothing but padding is left of `ranges`.
@@ -174,12 +177,13 @@ impl Pairer<'_> {
         let matched = self.advance(&ranges);
         self.is_anchored = false;
         let is_in_code = self.map.images[0].area(anchor[0]).is_some_and(|area| area.is_code());
+        let finished = self.finished_sides(&ranges, &matched);
         if matched.ends[0] > anchor[0] && self.is_blank(anchor[0], &matched) && !is_in_code {
             self.blank.push((self.is_doubtful, anchor));
             if (0..2).all(|side| !self.awaited[side].contains_key(&anchor[side])) {
                 (0..2).for_each(|side| _ = self.awaited[side].insert(anchor[side], anchor[1 - side]));
             }
-        } else if self.finished_sides(&ranges, &matched) == 2 {
+        } else if finished == 2 || finished == 1 && is_in_code && !self.runs_on(matched.ends) {
             self.commit_run(anchor, &matched);
         } else {
             self.partial.push(anchor);
@@ -204,7 +208,7 @@ impl Pairer<'_> {
             match attempt(self, anchor) {
                 Some(matched) if matched.ends[0] >= anchor[0] + shortest => self.commit_run(anchor, &matched),
                 Some(_) => self.partial.push(anchor),
-                None => {}
+                None => self.refused.push(anchor),
             }
         }
     }
@@ -229,7 +233,7 @@ impl Pairer<'_> {
                     (false, true) => 1,
                     (true, false) => 2,
                 };
-            (*is_doubtful, rank)
+            (!self.unbiased.contains(anchor), *is_doubtful, rank)
         });
         for (_, anchor) in anchors {
             if let Some(free) = self.free_stretches(anchor) {
@@ -286,25 +290,6 @@ impl Pairer<'_> {
                 frontier = matched.ends;
             }
         }
-    }
-
-    /// A run may have gone on into the next thing while nothing was known of where its pointers lead. Cuts each run
-    /// short at the first reference that has since been contradicted, and returns whether there was one.
-    pub(super) fn release_contradicted(&mut self) -> bool {
-        let map = &*self.map;
-        let contradicted = |(&start, run): (&u64, &Run)| {
-            let ranges = [start..run.end, run.other.clone()];
-            let matched = lockstep(&map.images, &ranges, |pair| {
-                map.relation(pair) != Relation::Conflict || map.agree(pair)
-            });
-            (matched.ends[0] < run.end).then_some((ranges, matched.ends))
-        };
-        let released: Vec<_> = map.runs[0].par_iter().filter_map(contradicted).collect();
-        for (ranges, ends) in &released {
-            self.map.shorten_run(ranges, *ends);
-        }
-        self.sure.extend(self.refused.drain(..).filter(|_| !released.is_empty()));
-        !released.is_empty()
     }
 
     /// Pairs what paired references lead to although it differs, such as a string that changed.

@@ -88,7 +88,12 @@ impl<'a> Checker<'a> {
     fn check(&mut self, section: usize, source: Range<u64>, linked: Range<u64>, depth: usize) -> Option<()> {
         let (judged, elf) = (self.linked.judged, self.elf);
         let image = &judged.map.images[self.linked.side];
-        let data = elf.section_data(elf.sections.get(section)?).ok()?;
+        let header = elf.sections.get(section)?;
+        let data = elf.section_data(header).ok()?;
+        image.area(linked.start).filter(|area| {
+            area.is_code() == header.has(SHF_EXECINSTR)
+                && (area.bytes.is_empty() || !data.is_empty() || image.is_padding(linked.clone()))
+        })?;
         let mut relocations = relocations_in(elf, section, &source);
         relocations.sort_by_key(|relocation| relocation.offset);
         relocations.dedup_by_key(|relocation| relocation.offset);

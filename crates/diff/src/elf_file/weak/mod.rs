@@ -25,13 +25,15 @@ pub(super) struct Proofs {
     pub proven: HashSet<usize>,
     /// The object that each side's version of a proven change came from.
     pub sources: HashMap<usize, Both<Blob>>,
+    /// Every input's copy of each proven change that has a name.
+    pub definitions: HashMap<usize, Vec<Copy>>,
 }
 
 /// A definition in an input object.
-struct Copy {
-    object: Blob,
-    section: usize,
-    range: Range<u64>,
+pub(super) struct Copy {
+    pub object: Blob,
+    pub section: usize,
+    pub range: Range<u64>,
 }
 
 /// The relocations that change bytes in that part of a section.
@@ -186,6 +188,9 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
         };
         proofs.proven = vouched.iter().flatten().copied().filter(is_proven).collect();
         proofs.copies.extend(copies.keys().chain(&replaced).filter(|index| proofs.proven.contains(index)));
+        for (index, copies) in copies.into_iter().filter(|(index, _)| proofs.proven.contains(index)) {
+            proofs.definitions.entry(index).or_default().extend(copies);
+        }
     }
     proofs
 }

@@ -1,0 +1,180 @@
+//! Whether two references mean the same thing although they lead outside it, as compilers' pointers may.
+
+use super::{
+    Map,
+    places::{BIAS_REACH, STORED_BIAS_REACH},
+};
+use crate::{
+    Both,
+    elf_file::image::{Role, Sort},
+};
+use arch::references::{Kind, Reference};
+use std::ops::Range;
+
+/// A pointer this near to an object needs no other evidence that it is meant for it.
+const NEAR: u64 = 32;
+/// How far from other data that its function uses a pointer may lead: from an array, and past a string's start.
+const COMPANION_REACH: u64 = 64 << 10;
+const STRING_BOUND: u64 = 1024;
+/// The linker merges constants up to this size.
+const LONGEST_CONSTANT: u64 = 32;
+/// How far after the variables that it serves a compiler puts an anchor.
+const ANCHOR_LEAD: u64 = 4096;
+/// How many references before and after one may show which data belongs with its code.
+const WITNESS_SEARCH: usize = 1024;
+
+/// How far from what it is meant for a reference can lead.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Leeway {
+    /// A name, a call, a pointer to a function, or the use of a GOT slot.
+    None,
+    /// A load or store, or a GOT slot's content: within the variable, or at the edge of its section.
+    Within,
+    /// An entry in a table of code sites, which may also lead to a function's end.
+    End,
+    /// A pointer in data, which may be off by an element or two.
+    Stored,
+    /// An address that code computes, or an addend that also holds the distance from its field to the next instruction.
+    Computed,
+}
+
+impl Map {
+    fn leeway(&self, indexes: Both<usize>) -> Leeway {
+        let ([a, b], image) = (self.references(indexes), &self.images[0]);
+        let entry = image.without_mode(a.target);
+        let begun = image
+            .piece_at(entry)
+            .map(|piece| &image.pieces[piece])
+            .filter(|piece| piece.range.start == entry);
+        let is_call = a.kind == Kind::Branch && image.piece_at(entry.wrapping_sub(1)) != image.piece_at(a.at);
+        let is_in_data = self.images[1].area(b.target).is_some_and(|area| area.role == Role::Data);
+        let is_exact = begun.is_some_and(|piece| match piece.sort {
+            _ if is_call => true,
+            Sort::Function => a.kind == Kind::Address && !image.is_relocatable,
+            Sort::Slot => !is_in_data && !self.are_table_bases(indexes),
+            _ => false,
+        });
+        match image.area(a.at).map(|area| area.role) {
+            _ if is_exact || a.kind == Kind::Symbolic => Leeway::None,
+            _ if a.is_access && b.is_access => Leeway::Within,
+            Some(Role::Got) if a.is_certain => Leeway::Within,
+            _ if image.site_of(a.at).is_some() => Leeway::End,
+            _ if a.kind == Kind::Branch => Leeway::Stored,
+            Some(Role::Code | Role::Plt) => Leeway::Computed,
+            _ if image.is_relocatable => Leeway::Computed,
+            _ => Leeway::Stored,
+        }
+    }
+
+    /// Whether a reference must lead into the very variable that it is meant for.
+    pub fn is_unbiased(&self, indexes: Both<usize>) -> bool {
+        matches!(self.leeway(indexes), Leeway::None | Leeway::Within)
+    }
+
+    pub(super) fn agree_with_bias(&self, indexes: Both<usize>) -> bool {
+        let targets = self.references(indexes).map(|reference| reference.target);
+        let is_within = |reach: u64| {
+            self.corresponds_within(targets, reach, |stretches| self.is_meant_for(indexes, stretches))
+        };
+        match self.leeway(indexes) {
+            Leeway::None => false,
+            Leeway::Within => self.corresponds_exactly(targets),
+            Leeway::End => self.corresponds_within(targets, 0, |_| false),
+            Leeway::Stored => !self.lead_to_other_variables(indexes) && is_within(STORED_BIAS_REACH),
+            Leeway::Computed => is_within(BIAS_REACH) || self.moves_with_companion(indexes),
+        }
+    }
+
+    /// Whether two stored pointers each lead to the start of a variable, and cannot be meant for the end of what is before it.
+    fn lead_to_other_variables(&self, indexes: Both<usize>) -> bool {
+        let targets = self.references(indexes).map(|reference| reference.target);
+        let counterpart = |side: usize| {
+            let image = &self.images[side];
+            image.area(targets[side]).filter(|area| {
+                area.role == Role::Data && area.range.start != targets[side] && !image.is_relocatable
+            })?;
+            let (own, other) = self.span_at(side, targets[side])?;
+            let is_variable = image.piece_at(own.start).is_some() || !image.is_padding(own.clone());
+            (own.start == targets[side] && is_variable).then_some(other.start)
+        };
+        let [Some(first), Some(second)] = [0, 1].map(counterpart) else { return false };
+        let has_lost_its_user =
+            !self.images[1].is_referred_to(first) || !self.images[0].is_referred_to(second);
+        first != targets[1] && (has_lost_its_user || !self.corresponds_within(targets, 0, |_| false))
+    }
+
+    /// A compiler may point far outside an array that it indexes from a large number, or past a string to bound a
+    /// loop. Such a pointer has moved just as other data has that the same function uses.
+    fn moves_with_companion(&self, indexes: Both<usize>) -> bool {
+        let ([a, b], image) = (self.references(indexes), &self.images[0]);
+        let shift = b.target.wrapping_sub(a.target);
+        let begins_string = (0..2).any(|side| self.images[side].begins_string([a, b][side].target));
+        let is_companion = |index: usize| {
+            let other = &image.references[index];
+
+            let is_near = || match self.span_at(0, other.target) {
+                // Strings and constants move by nearly the same amounts, so one counts only if it is near in code and in data.
+                Some((own, _))
+                    if image.is_loose_text(&own)
+                        || image.piece_at(own.start).is_none() && own.end - own.start <= LONGEST_CONSTANT =>
+                {
+                    !begins_string
+                        && image.is_loose_text(&own)
+                        && index.abs_diff(indexes[0]) <= 2
+                        && a.target.wrapping_sub(other.target) <= STRING_BOUND
+                }
+                _ => other.target.abs_diff(a.target) <= COMPANION_REACH,
+            };
+            other.kind == Kind::Address
+                && image.area(other.target).is_some_and(|area| area.role == Role::Data)
+                && self.translate(0, other.target) == Some(other.target.wrapping_add(shift))
+                && is_near()
+        };
+        shift != 0
+            && a.kind == Kind::Address
+            && !image.is_relocatable
+            && image
+                .piece_at(a.at)
+                .is_some_and(|piece| image.references_in(&image.pieces[piece].range).any(is_companion))
+    }
+
+    /// Among the data of many objects, some has moved by any given amount. A pointer is taken to be meant for data
+    /// that it lies far from only if nothing else is, or if the code that moved along with it uses that data too.
+    fn is_meant_for(&self, indexes: Both<usize>, stretches: &[Range<u64>]) -> bool {
+        let ([a, b], image) = (self.references(indexes), &self.images[0]);
+        let is_near = |own: &Range<u64>| {
+            (own.start.saturating_sub(NEAR)..=own.end.saturating_add(NEAR)).contains(&a.target)
+        };
+        let is_used = |own: &Range<u64>| {
+            image.is_referred_to(own.start)
+                && image.symbol_near(own.start).is_none_or(|symbol| symbol.size > 0)
+        };
+        // A run ends at the next pointer's target, so a string within it has no pointer of its own.
+        let ends_in_unused_string = |own: &Range<u64>| {
+            let mut last = own.end.saturating_sub(2 * NEAR).max(own.start + 1)..own.end;
+            own.end <= a.target
+                && a.target - own.end <= ANCHOR_LEAD
+                && image.piece_at(own.start).is_none()
+                && last.any(|at| image.begins_string(at))
+        };
+        let is_witness = |other: &Reference| {
+            let has_shift = |from: u64, shift: u64, slack: u64| {
+                self.translate(0, from).is_some_and(|to| {
+                    (to.wrapping_sub(from).wrapping_sub(shift) as i64).unsigned_abs() <= slack
+                })
+            };
+            let slack = if image.is_elastic() { 16 + other.at.abs_diff(a.at) / 8 } else { 0 };
+            other.kind == Kind::Address
+                && other.target.abs_diff(a.target) <= 2 * BIAS_REACH
+                && has_shift(other.target, b.target.wrapping_sub(a.target), 0)
+                && has_shift(other.at, b.at.wrapping_sub(a.at), slack)
+        };
+        let around = indexes[0].saturating_sub(WITNESS_SEARCH)
+            ..image.references.len().min(indexes[0] + WITNESS_SEARCH);
+        image.is_relocatable
+            || stretches.iter().any(is_near)
+            || !stretches.iter().any(is_used)
+            || stretches.iter().any(ends_in_unused_string)
+            || image.references[around].iter().any(is_witness)
+    }
+}
