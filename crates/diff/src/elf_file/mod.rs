@@ -8,6 +8,7 @@ mod changes;
 mod dwarf;
 mod findings;
 mod image;
+mod intruders;
 mod listing;
 mod lockstep;
 mod map;

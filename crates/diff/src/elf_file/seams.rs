@@ -6,9 +6,8 @@ use super::{
     map::Map,
 };
 use crate::{Both, Class, Kind};
-use arch::references::{Reference, fills};
-use foldhash::HashMap;
-use std::{collections::BTreeSet, ops::Range};
+use arch::references::fills;
+use std::ops::Range;
 
 /// A section's own alignment may be less than that of an input which left nothing in it.
 const LEAST_ALIGNMENT: u64 = 16;
@@ -17,7 +16,7 @@ const LEAST_ALIGNMENT: u64 = 16;
 const LONG_ZEROS: usize = 32;
 
 /// A piece or run, and its counterpart.
-type Span = Both<Range<u64>>;
+pub(super) type Span = Both<Range<u64>>;
 
 pub(super) fn check(map: &Map, checked: &mut Checked) {
     let pieces =
@@ -28,7 +27,7 @@ pub(super) fn check(map: &Map, checked: &mut Checked) {
     check_fall_through(map, &spans, checked);
     check_gaps(map, &spans, checked);
     check_strings(map, &spans, checked);
-    (0..2).for_each(|side| check_intruders(map, &spans, side, checked));
+    checked.changes.extend(super::intruders::find(map, &spans));
 }
 
 /// Code that runs off the end of a stretch must reach the same code on both sides.
@@ -89,44 +88,6 @@ fn check_strings(map: &Map, spans: &[Span], checked: &mut Checked) {
     };
     for span in spans.iter().filter(|span| (0..2).any(|side| goes_on_otherwise(span, side).is_some())) {
         checked.changes.push(Change::of_place(span.clone(), Kind::Data));
-    }
-}
-
-/// Zeros pair with any zeros. Those between two neighbours that keep their distance have not come from elsewhere,
-/// unless something else has taken their place.
-fn check_intruders(map: &Map, spans: &[Span], side: usize, checked: &mut Checked) {
-    let (image, other) = (&map.images[side], 1 - side);
-    let is_data = |span: &&Span| {
-        image.area(span[side].start).is_some_and(|area| area.role == Role::Data && !image.is_relocatable)
-    };
-    let mut spans: Vec<&Span> = spans.iter().filter(is_data).collect();
-    spans.sort_by_key(|span| span[side].start);
-    let shift = |span: &Span| span[other].start.wrapping_sub(span[side].start);
-    let intrudes = |[before, middle, after]: &&[&Span; 3]| {
-        let (own, place) = (&middle[side], before[other].end..after[other].start);
-        let is_writable = image.area(own.start).is_some_and(|area| area.has(elf::SHF_WRITE));
-        shift(before) == shift(after) && shift(middle) != shift(before)
-   && image.area_at(before[side].start) == image.area_at(after[side].start)
-   && image.piece_at(own.start).is_none() && image.is_padding(own.clone())
-   && !place.is_empty() && map.is_unpaired(other, place)
-   // The empty string may be the end of any other.
-   && (is_writable || !image.is_referred_to(after[side].start) && !image.bytes_from(own.start - 1).first().is_some_and(|&byte| byte.is_ascii_graphic()))
-    };
-    let suspects: HashMap<u64, &Span> =
-        spans.array_windows().filter(intrudes).map(|[_, middle, _]| (middle[side].start, *middle)).collect();
-    // An address that code only computes may be meant for something nearby.
-    let is_meant = |reference: &&Reference| {
-        reference.is_certain
-            && (reference.is_access || image.area(reference.at).is_some_and(|area| !area.is_code()))
-    };
-    let referring = image
-        .references
-        .iter()
-        .take_while(|_| !suspects.is_empty())
-        .filter(|it| suspects.contains_key(&it.target));
-    let starts: BTreeSet<u64> = referring.filter(is_meant).map(|reference| reference.target).collect();
-    for start in starts {
-        checked.changes.push(Change::of_place(suspects[&start].clone(), Kind::Data));
     }
 }
 

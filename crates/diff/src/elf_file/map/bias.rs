@@ -157,24 +157,31 @@ impl Map {
                 && image.piece_at(own.start).is_none()
                 && last.any(|at| image.begins_string(at))
         };
-        let is_witness = |other: &Reference| {
-            let has_shift = |from: u64, shift: u64, slack: u64| {
-                self.translate(0, from).is_some_and(|to| {
-                    (to.wrapping_sub(from).wrapping_sub(shift) as i64).unsigned_abs() <= slack
-                })
-            };
-            let slack = if image.is_elastic() { 16 + other.at.abs_diff(a.at) / 8 } else { 0 };
-            other.kind == Kind::Address
-                && other.target.abs_diff(a.target) <= 2 * BIAS_REACH
-                && has_shift(other.target, b.target.wrapping_sub(a.target), 0)
-                && has_shift(other.at, b.at.wrapping_sub(a.at), slack)
-        };
-        let around = indexes[0].saturating_sub(WITNESS_SEARCH)
-            ..image.references.len().min(indexes[0] + WITNESS_SEARCH);
         image.is_relocatable
             || stretches.iter().any(is_near)
             || !stretches.iter().any(is_used)
             || stretches.iter().any(ends_in_unused_string)
-            || image.references[around].iter().any(is_witness)
+            || self.has_witness(0, indexes[0], [b.at.wrapping_sub(a.at), b.target.wrapping_sub(a.target)])
+    }
+
+    /// Whether code that has moved along with a reference uses data near its target that has moved by `data_shift`.
+    pub fn has_witness(&self, side: usize, index: usize, [code_shift, data_shift]: [u64; 2]) -> bool {
+        let image = &self.images[side];
+        let own = &image.references[index];
+        let has_shift = |from: u64, shift: u64, slack: u64| {
+            self.translate(side, from)
+                .is_some_and(|to| (to.wrapping_sub(from).wrapping_sub(shift) as i64).unsigned_abs() <= slack)
+        };
+        let is_witness = |other: &Reference| {
+            let slack = if image.is_elastic() { 16 + other.at.abs_diff(own.at) / 8 } else { 0 };
+            other.kind == Kind::Address
+                && other.target.abs_diff(own.target) <= 2 * BIAS_REACH
+                && has_shift(other.target, data_shift, 0)
+                && has_shift(other.at, code_shift, slack)
+        };
+        image.references[index.saturating_sub(WITNESS_SEARCH)..]
+            .iter()
+            .take(2 * WITNESS_SEARCH)
+            .any(is_witness)
     }
 }
