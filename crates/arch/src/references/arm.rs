@@ -1,12 +1,13 @@
 //! 32-bit Arm, and what it shares with Thumb. Addresses come from literals, which lie among the code.
 
 use super::{
-    Kind, Mode, Program, bits, signed,
+    Kind, Mode, bits, signed,
     state::{State, Value},
     thumb,
     walk::{Flow, Machine, Walk},
 };
 use base::Endian;
+use std::ops::Range;
 
 pub const STACK_POINTER: u32 = 13;
 pub const LINK: u32 = 14;
@@ -20,14 +21,15 @@ const BE8: u32 = 0x0080_0000;
 const TO_ARM: [u32; 2] = [0x46c0_4778, 0xe7fd_4778];
 
 pub struct Arm {
-    /// Few of the known functions are Thumb code.
+    /// Few of the section's functions are Thumb code.
     is_mostly_arm: bool,
 }
 
 impl Arm {
-    pub fn new(program: &Program<'_>) -> Self {
-        let thumb = program.entries.iter().filter(|(_, mode)| *mode == Mode::Thumb).count();
-        Self { is_mostly_arm: 4 * thumb < program.entries.len() }
+    pub fn new(walk: &Walk<'_>, section: Range<u64>) -> Self {
+        let words = section.clone().step_by(4).filter_map(|at| fetch(walk, at, 4));
+        let unconditional = words.filter(|word| word >> 28 == 0xe).count() as u64;
+        Self { is_mostly_arm: 8 * unconditional > section.end - section.start }
     }
 }
 

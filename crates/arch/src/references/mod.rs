@@ -148,23 +148,29 @@ pub fn find<'a>(program: &'a Program<'a>, address: u64, bytes: &'a [u8], is_plt:
     match program.machine {
         EM_386 | EM_X86_64 => walk.run(x86::X86::new(program, address, bytes)),
         EM_AARCH64 => walk.run(aarch64::AArch64),
-        EM_ARM => walk.run(arm::Arm::new(program)),
+        EM_ARM => {
+            let machine = arm::Arm::new(&walk, address..address + bytes.len() as u64);
+            walk.run(machine)
+        }
         EM_RISCV => walk.run(riscv::RiscV),
         _ => Found::default(),
     }
 }
 
 impl Program<'_> {
-    /// The offset in the thread-local block of what is `offset` bytes from the thread pointer.
     fn thread_offset(&self, offset: u64) -> u64 {
-        let (size, align) = (self.thread_block.0, self.thread_block.1.max(1));
-        let offset = match self.machine {
-            EM_386 | EM_X86_64 => offset.wrapping_add(size.checked_next_multiple_of(align).unwrap_or(0)),
-            EM_RISCV => offset,
-            _ => offset.wrapping_sub(align.max(2 * self.encoding.word_size() as u64)),
-        };
-        offset & self.encoding.word_mask()
+        thread_offset(self.machine, self.encoding, self.thread_block, offset)
     }
+}
+
+/// The offset in a thread-local block of this size and alignment of what is `offset` bytes from the thread pointer.
+pub fn thread_offset(machine: u16, encoding: Encoding, (size, align): (u64, u64), offset: u64) -> u64 {
+    let offset = match machine {
+        EM_386 | EM_X86_64 => offset.wrapping_add(size.checked_next_multiple_of(align.max(1)).unwrap_or(0)),
+        EM_RISCV => offset,
+        _ => offset.wrapping_sub(align.max(2 * encoding.word_size() as u64)),
+    };
+    offset & encoding.word_mask()
 }
 
 /// The low `bits` of `value` as a signed number.

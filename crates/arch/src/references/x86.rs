@@ -156,6 +156,12 @@ impl<'a> X86<'a> {
             _ if self.instruction.mnemonic() == Mnemonic::Mov
                 && program.thread_offset(offset) < program.thread_block.0 =>
             {
+                // What the linker makes of a load from the GOT. Its use may lie on a path that is visited first.
+                if self.instruction.code() == Code::Mov_rm64_imm32 && !program.fixed_addresses.is_empty() {
+                    let number =
+                        walk.perhaps_refer(at, 4, Kind::ThreadLocal, 0, program.thread_offset(offset));
+                    walk.found.references[number as usize].is_access = true;
+                }
                 return Some(Value::Literal { at, number: raw });
             }
             _ => {}
@@ -252,6 +258,15 @@ impl<'a> X86<'a> {
             (Mnemonic::Lea, Some(_), _) if !self.is_64 && instruction.memory_displ_size() < 4 => {
                 let terms = [instruction.memory_base(), instruction.memory_index()];
                 made = terms.into_iter().any(|term| holds_got(number(term))).then_some(Value::Indexed);
+            }
+            (Mnemonic::Push, ..) if !self.is_64 => {
+                let pushed = target.and_then(|register| state.get(register)).filter(|_| holds_got(target));
+                state.store(STACK_POINTER, state.stack_shift - 4, pushed);
+            }
+            (Mnemonic::Xchg, Some(target), Some(source)) if is_word(0) => {
+                let values = [state.get(target), state.get(source)];
+                state.set(source, values[0]);
+                return state.set(target, values[1]);
             }
             (Mnemonic::Pop, Some(_), _) => {
                 made = state.load(STACK_POINTER, state.stack_shift);

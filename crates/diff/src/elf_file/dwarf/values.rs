@@ -219,7 +219,15 @@ impl<'a> Walker<'_, 'a> {
         if is_elastic && live[0] != live[1] {
             self.note_lone(usize::from(live[1]), ends[usize::from(live[1])]);
         }
-        distances[0] == distances[1] || is_elastic && (live != [true; 2] || self.are_same_address(ends, 1))
+        distances[0] == distances[1]
+            || is_elastic
+                && match live {
+                    [true, true] => self.are_same_address(ends, 1),
+                    // In a list, GNU ld leaves what the assembler wrote.
+                    _ if self.field.is_none_or(|(_, name)| name != DW_AT_high_pc) => true,
+                    [false, false] => false,
+                    _ => distances[usize::from(live[0])] == 0,
+                }
     }
 
     pub fn are_same_expression(&mut self, expressions: Both<&[u8]>, depth: usize) -> bool {

@@ -170,6 +170,14 @@ pub(super) fn adopt(image: &mut Image, found: Vec<(usize, Found)>, plt_slots: &[
     for reference in &mut references {
         match reference.kind {
             Kind::ThreadLocal => reference.target = image.thread_address(reference.target),
+            // lld numbers the entries for indirect functions by their own place.
+            Kind::PltIndex
+                if image.area(reference.at).is_some_and(|area| {
+                    area.name == ".iplt" && (reference.at - area.range.start) / 16 == reference.target
+                }) =>
+            {
+                reference.target = reference.at
+            }
             Kind::PltIndex => {
                 reference.target =
                     plt_slots.get(reference.target as usize).copied().unwrap_or(reference.target)

@@ -1,8 +1,8 @@
 //! Finds the references in data that no relocation marks: jump tables, and the pointers of fixed-address programs.
 
 use super::{Image, NONE, Role, Sort, code::Instructions};
-use arch::references::{Kind, Reference};
-use elf::{EM_386, EM_ARM, Elf, SHF_WRITE};
+use arch::references::{Kind, Reference, thread_offset};
+use elf::{EM_386, EM_ARM, EM_X86_64, Elf, PT_TLS, SHF_WRITE};
 use std::ops::Range;
 
 /// How far from its jump a case can be, where the function's bounds are not known.
@@ -61,6 +61,8 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
     // Tables come first, since an entry with the padding after it can look like a pointer.
     if image.machine != EM_ARM {
         let from_got = image.base(elf).filter(|_| image.machine == EM_386);
+        // Assembly does not always align its tables.
+        let is_x86 = matches!(image.machine, EM_386 | EM_X86_64);
         let in_code = image
             .areas
             .iter()
@@ -69,7 +71,7 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
         let mut tables: Vec<(u64, u64)> = in_code
             .filter(|&index| {
                 image.references[index].kind == Kind::Address
-                    && image.references[index].target.is_multiple_of(4)
+                    && (is_x86 || image.references[index].target.is_multiple_of(4))
             })
             .filter(|&index| {
                 image.target_pieces[index] == NONE
@@ -91,8 +93,11 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
                 .flat_map(|&(_, user)| from_got.into_iter().chain([table]).map(move |base| (base, user)));
             if let Some(entries) = readings
                 .map(|(base, user)| jump_table(image, table..next_table, base, user))
-                .find(|entries| !entries.is_empty() && leads_to_instructions(image, instructions, entries))
-                .or_else(|| string_table(image, table..next_table))
+                .find(|entries| {
+                    entries.len() > if table.is_multiple_of(4) { 0 } else { 3 }
+                        && leads_to_instructions(image, instructions, entries)
+                })
+                .or_else(|| string_table(image, table..next_table).filter(|_| table.is_multiple_of(4)))
             {
                 found.extend(entries);
                 next_table = table;
@@ -106,6 +111,12 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
         for at in (area.range.start.next_multiple_of(word as u64)..area.range.start + area.bytes.len() as u64)
             .step_by(word)
         {
+            if area.role == Role::Got
+                && let Some(reference) = thread_offset_in_slot(image, elf, at)
+            {
+                found.push(reference);
+                continue;
+            }
             let Some(target) = image.word_at(at).filter(|&target| {
                 fixed.contains(&target)
                     || area.role == Role::Got && target != 0 && image.area(target).is_some()
@@ -123,6 +134,18 @@ pub(super) fn find(image: &Image, elf: &Elf<'_>, instructions: &Instructions) ->
         }
     }
     found
+}
+
+/// In a program, the linker itself fills in how far a thread-local variable is from the thread pointer.
+fn thread_offset_in_slot(image: &Image, elf: &Elf<'_>, at: u64) -> Option<Reference> {
+    let (block, stored) = (elf.segment_of_kind(PT_TLS)?, image.word_at(at)?);
+    let offset = thread_offset(image.machine, image.encoding, (block.memory_size, block.align), stored);
+    let is_free = image.references_in(&(at..at + 1)).is_empty();
+    (offset < block.memory_size && is_free).then(|| Reference {
+        is_certain: false,
+        is_access: true,
+        ..Reference::new(at, image.encoding.word_size(), Kind::ThreadLocal, 0, image.thread_address(offset))
+    })
 }
 
 /// The entries of a table of offsets from `base` to the cases of a `switch`, which the code at `user` reads.

@@ -156,7 +156,10 @@ fn for_loader(image: &Image, relocation: Relocation, (name, is_usual): (u64, boo
     let mut refer = |size: usize, sort: Kind, shape: u32, target: u64| {
         found.references.push(Reference::new(at, size, sort, shape, target))
     };
-    let (size, shape) = if stored == addend && (stored != 0 || relocation.addend.is_none()) {
+    // Offset 0 is as good as any other, so an empty word does not show that the linker left it alone.
+    let is_empty_offset = stored == 0 && meaning(image.machine, kind) == Meaning::ThreadOffset;
+    let (size, shape) = if is_empty_offset || stored == addend && (stored != 0 || relocation.addend.is_none())
+    {
         (word, kind | IS_FILLED_IN)
     } else {
         (0, kind)

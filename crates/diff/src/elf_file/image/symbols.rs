@@ -18,6 +18,13 @@ pub(crate) struct Symbol {
     pub is_thumb: bool,
 }
 
+impl Symbol {
+    /// GNU ld adds the version to the name of a variable that it has copied from a library.
+    pub fn plain_name(&self) -> &[u8] {
+        &self.name[..memchr::memchr(b'@', &self.name).unwrap_or(self.name.len())]
+    }
+}
+
 /// What a mapping symbol says of the bytes that follow it.
 pub(crate) fn mapping_mode(name: &[u8]) -> Option<Mode> {
     match name {

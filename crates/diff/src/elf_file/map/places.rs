@@ -102,6 +102,13 @@ impl Map {
             return false;
         }
         let are_strings = begins_string == [true; 2] && !image.is_relocatable;
+        // Each string is followed by another, so the end of one is no better reading than the start of the next.
+        if are_strings
+            && ends_here
+            && self.span_at(0, address - 1).is_some_and(|(own, _)| image.is_loose_text(&own))
+        {
+            return false;
+        }
         if ends_here
             || are_strings && reach < BIAS_REACH
             || image.area(address).is_some_and(|area| area.is_code()) && reach < BIAS_REACH

@@ -25,18 +25,16 @@ impl Pairer<'_> {
         true
     }
 
-    /// Equal code may have been paired by its neighbours, before a reference said which copy is meant.
+    /// Equal things may have been paired by their neighbours, before a reference said which copy is meant.
     fn release_twins(&mut self, refused: &[Anchor]) -> bool {
         let map = &*self.map;
-        let code_run = |side: usize, address: u64| {
+        let run_from = |side: usize, address: u64| {
             let address = map.images[side].without_mode(address);
-            map.images[side].area(address).filter(|area| area.is_code())?;
-            map.run_at(side, address)
-                .filter(|&(start, _)| start == address)
-                .map(|(start, run)| [start..run.end, run.other.clone()])
+            let (start, run) = map.run_at(side, address).filter(|&(start, _)| start == address)?;
+            (!map.images[side].is_padding(start..run.end)).then(|| [start..run.end, run.other.clone()])
         };
         let twins = |anchor: &Anchor| {
-            let ([first, its_other], [second, other]) = (code_run(0, anchor[0])?, code_run(1, anchor[1])?);
+            let ([first, its_other], [second, other]) = (run_from(0, anchor[0])?, run_from(1, anchor[1])?);
             let ends = lockstep(&map.images, &[first.clone(), second.clone()], |_| true).ends;
             let are_twins =
                 its_other.start != second.start && (ends[0] == first.end || ends[1] == second.end);

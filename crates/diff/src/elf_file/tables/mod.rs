@@ -4,6 +4,7 @@ mod dynamic;
 mod frames;
 mod hashes;
 mod headers;
+mod marks;
 mod notes;
 mod relocations;
 mod rows;

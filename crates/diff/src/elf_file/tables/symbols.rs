@@ -1,14 +1,14 @@
 //! Symbol tables. A symbol's value is derived if both sides' values are the same place.
 
 use super::{
-    Sections,
+    Sections, marks,
     rows::{Row, Unmatched},
 };
 use crate::{
     Both, Kind, Node, both,
     elf_file::{
         blame::is_weak,
-        image::{Image, Role, Sort, key, unwind},
+        image::{Role, key, unwind},
         map::Map,
     },
     report::Finding,
@@ -16,15 +16,15 @@ use crate::{
 };
 use elf::*;
 
-struct Entry<'a> {
-    symbol: Symbol,
-    name: &'a [u8],
+pub(super) struct Entry<'a> {
+    pub symbol: Symbol,
+    pub name: &'a [u8],
     /// Of everything but the name, value and size.
-    traits: u64,
+    pub traits: u64,
     /// Of the name, without what belongs to one build.
     name_key: u64,
-    address: Option<u64>,
-    section: Option<&'a Section>,
+    pub address: Option<u64>,
+    pub section: Option<&'a Section>,
     /// The file that the last `STT_FILE` symbol before it names.
     source: &'a [u8],
 }
@@ -116,6 +116,10 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         [(Some(first), _), (Some(second), _)] if of(pair)[0].name.starts_with(b".LANCHOR") => {
             map.corresponds_in_code([first, second])
         }
+        [(Some(first), _), (Some(second), _)] if of(pair)[0].name == b"__global_pointer$" => {
+            map.corresponds([first, second])
+                || map.corresponds([first, second].map(|address| address.wrapping_sub(0x800)))
+        }
         [(Some(first), _), (Some(second), _)] if of(pair)[0].name.starts_with(b".LC") => {
             let text = |side: usize, address: u64| base::c_string_at(map.images[side].bytes_from(address), 0);
             map.corresponds([first, second]) || text(0, first).is_some() && text(0, first) == text(1, second)
@@ -161,44 +165,7 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         |side, row| of_copy(side, row).map(|table| key((table.content.key, entries[side][row].traits))),
         |pair| of(pair)[0].source != of(pair)[1].source && is_same_place(pair) && is_same_size(pair),
     );
-    unmatched.excuse(|side, row| is_linkers_mark(map, side, &entries[side][row]));
-
-    // Where the linker merges constants, each object's mapping symbol for one says the same.
-    let marks = both(|side| {
-        let mut counts: foldhash::HashMap<(u64, &[u8], u64), usize> = Default::default();
-        let marks = entries[side]
-            .iter()
-            .filter(|entry| !unmatched.left[side].is_empty() && Image::is_mapping_symbol(entry.name));
-        marks.for_each(|entry| {
-            *counts.entry((entry.symbol.value, entry.name, entry.traits)).or_default() += 1
-        });
-        counts
-    });
-    unmatched.excuse(|side, row| {
-        let entry = &entries[side][row];
-        entry.symbol.size == 0
-            && marks[side]
-                .get(&(entry.symbol.value, entry.name, entry.traits))
-                .is_some_and(|&count| count > 1)
-    });
-
-    // GNU ld names an object only if one of its local symbols is left, and that may be a discarded copy's.
-    let has_file =
-        |side: usize| unmatched.left[side].iter().any(|&row| entries[side][row].symbol.kind() == STT_FILE);
-    let has_files = [0, 1].map(has_file);
-    // So may the mark in the one note that it keeps of all the objects'.
-    let names_only_note = |side: usize, row: usize| {
-        let mut own = entries[side][row + 1..]
-            .iter()
-            .take_while(|entry| entry.symbol.kind() != STT_FILE && entry.symbol.binding() == STB_LOCAL)
-            .peekable();
-        own.peek().is_some() && own.all(|entry| entry.section.is_some_and(|section| section.kind == SHT_NOTE))
-    };
-    unmatched.excuse(|side, row| {
-        entries[side][row].symbol.kind() == STT_FILE
-            && entries[side][row].name.ends_with(b".o")
-            && (!has_files[1 - side] || names_only_note(side, row))
-    });
+    marks::excuse(map, &entries, &mut unmatched);
 
     let mut node = Node::default();
     let mut shown_rows: Both<Vec<usize>> = Default::default();
@@ -301,68 +268,6 @@ fn labelled_table<'a>(map: &'a Map, side: usize, entry: &Entry<'_>) -> Option<&'
         offset == table.range.start || image.machine == EM_ARM && offset == table.copied.start
     };
     image.unwind.entry_at(area, offset).filter(is_start)
-}
-
-/// Whether a local symbol needs no counterpart, since it marks something that the linker adds, drops or rearranges.
-fn is_linkers_mark(map: &Map, side: usize, entry: &Entry<'_>) -> bool {
-    let image = &map.images[side];
-    let (Some(section), STB_LOCAL) = (entry.section, entry.symbol.binding()) else { return false };
-    let is_label = entry.name.starts_with(b".L");
-    let is_mark = (Image::is_mapping_symbol(entry.name) || is_label)
-        && entry.symbol.size == 0
-        && entry.symbol.kind() == STT_NOTYPE
-        && entry.symbol.other == 0;
-    let Some(address) = entry.address.map(|address| image.without_mode(address)) else {
-        return is_mark && entry.symbol.value <= section.size;
-    };
-    let piece_at = |address: u64| image.piece_at(address).map(|piece| &image.pieces[piece]);
-    let is_unused = piece_at(address).is_none() && image.is_padding(address..address.saturating_add(2));
-    let names_veneer = [&b"e843419@"[..], b"__erratum_", b"__CortexA53843419"]
-        .iter()
-        .any(|prefix| entry.name.starts_with(prefix));
-    if piece_at(address).is_some_and(|piece| piece.sort == Sort::Veneer) || names_veneer && is_unused {
-        return true;
-    }
-    let offset = if image.is_relocatable {
-        entry.symbol.value
-    } else {
-        entry.symbol.value.wrapping_sub(section.address)
-    };
-    let is_in_weak = || {
-        [address, address.wrapping_sub(1)]
-            .into_iter()
-            .filter_map(piece_at)
-            .any(|piece| piece.is_weak || piece.is_part)
-    };
-    // GNU ld gives the mark of a CIE that it has merged an address before the section.
-    let is_before_frames = || {
-        image.area(section.address).is_some_and(|area| area.name == ".eh_frame")
-            && offset.wrapping_neg() <= section.size
-    };
-    if is_mark && is_before_frames() {
-        return true;
-    }
-    is_mark
-        && offset <= section.size
-        && match image.area(address).filter(|_| offset < section.size) {
-            None => true,
-            Some(area) if area.role == Role::Table => {
-                offset == 0 || image.unwind.is_entry_edge(area, offset as usize, is_label)
-            }
-            // Each object numbers its own labels, and has its own at its end.
-            Some(_) if is_label => {
-                is_in_weak()
-                    || is_unused
-                    || image.piece_at(address) != image.piece_at(address.wrapping_sub(1))
-            }
-            Some(area) => {
-                // A discarded copy of a function takes with it the mark of its own copy of a constant.
-                let is_constant =
-                    area.role == Role::Data && !area.has(SHF_WRITE) && image.is_referred_to(address);
-                is_unused
-                    || piece_at(address).is_none() && (is_constant || map.translate(side, address).is_none())
-            }
-        }
 }
 
 /// An undefined symbol comes and goes with the slot that needs it.

@@ -208,6 +208,10 @@ impl<'a> Checker<'a> {
         {
             return None;
         }
+        // A word that the loader fills in by name is the object's own.
+        if let (Some(width), Kind::Symbolic) = (width, reference.kind) {
+            return (original.get(..width as usize) == found.get(..width as usize)).then_some((width, width));
+        }
         Some((if is_pair { 8 } else { made }, made))
     }
 
@@ -233,6 +237,9 @@ impl<'a> Checker<'a> {
             let is_start = |area: &Area| area.role == Role::Got && area.range.start == target;
             return image.area(target).is_some_and(is_start)
                 || self.linked.addresses.get(name) == Some(&target);
+        }
+        if target == 0 && symbol.binding() == STB_WEAK && symbol.is_undefined() {
+            return !self.linked.addresses.contains_key(name);
         }
         // Even a pointer that a compiler has biased stays near the program.
         let is_near = |area: &Area| {

@@ -123,7 +123,7 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
         image
             .symbols
             .iter()
-            .map(|symbol| (&*symbol.name, symbol.address | u64::from(symbol.is_thumb)))
+            .map(|symbol| (symbol.plain_name(), symbol.address | u64::from(symbol.is_thumb)))
             .collect::<HashMap<_, _>>()
     });
     for (number, objects) in input_sets.iter().enumerate() {
