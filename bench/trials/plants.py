@@ -108,9 +108,9 @@ def table_entry(program: Program, random: Random) -> Plant | None:
 
 
 def string(program: Program, random: Random) -> Plant | None:
-    section = program.sections[".rodata"]
-    strings = list(re.finditer(rb"[ -~]{4,}\0", program.data[section.offset :][: section.size]))
-    if not strings:
+    section = program.sections.get(".rodata")
+    strings = section and list(re.finditer(rb"[ -~]{4,}\0", program.data[section.offset :][: section.size]))
+    if not section or not strings:
         return None
     found = random.choice(strings)
     at = random.randrange(found.start(), found.end() - 1)
@@ -155,7 +155,10 @@ def pointer(program: Program, random: Random) -> Plant | None:
 
 
 def binding(program: Program, random: Random) -> Plant | None:
-    table = random.choice([name for name in (".dynsym", ".symtab") if name in program.sections])
+    tables = [name for name in (".dynsym", ".symtab") if name in program.sections]
+    if not tables:
+        return None
+    table = random.choice(tables)
     section, strings = program.sections[table], program.sections[".dynstr" if table == ".dynsym" else ".strtab"]
     row = section.offset + random.randrange(section.size // section.entry_size) * section.entry_size
     at = row + (4 if program.word_size == 8 else 12)

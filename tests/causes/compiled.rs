@@ -20,7 +20,7 @@ fn shell(folder: &Path, script: &str) {
     assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
 }
 
-fn built(sources: &[(String, String)], script: &str) -> (TempDir, PathBuf, PathBuf) {
+pub fn built(sources: &[(String, String)], script: &str) -> (TempDir, PathBuf, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     sources.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     shell(folder.path(), script);
@@ -28,7 +28,7 @@ fn built(sources: &[(String, String)], script: &str) -> (TempDir, PathBuf, PathB
     (folder, first, second)
 }
 
-fn one_source(text: &str, script: &str) -> (TempDir, PathBuf, PathBuf) {
+pub fn one_source(text: &str, script: &str) -> (TempDir, PathBuf, PathBuf) {
     built(&[("x.c".into(), text.into())], script)
 }
 
@@ -131,33 +131,6 @@ fn a_pointer_into_another_pointer_is_no_change() {
     let (_folder, first, second) =
         one_source(source, "cc -shared -s -fPIC -O2 -DN=5 x.c -o a; cc -shared -s -fPIC -O2 -DN=6 x.c -o b");
     assert_eq!(diff(&[&first, &second]).kinds(), ["code"]);
-}
-
-#[test]
-fn a_weak_function_is_a_copy_only_with_both_objects() {
-    let source =
-        "__attribute__((weak)) int shared(int x) { return x * 3 + 1; } int NAME(int x) { return shared(x); }";
-    let script = "cc -O0 -fPIC -ffunction-sections -DNAME=slow -c x.c -o slow.o; cc -O2 -fPIC -ffunction-sections -DNAME=fast -c x.c -o fast.o
-        cc -shared -Wl,--gc-sections -o a slow.o fast.o; cc -shared -Wl,--gc-sections -o b fast.o slow.o";
-    let (folder, first, second) = one_source(source, script);
-    let (slow, fast) = (folder.path().join("slow.o"), folder.path().join("fast.o"));
-    assert_eq!(diff(&[&first, &second]).names("weak-code"), ["shared"]);
-    assert_eq!(diff(&[&"--inputs", &slow, &first, &second]).names("weak-code"), ["shared"]);
-    let proven = diff(&[&ORDER_ONLY, &"--inputs", &slow, &"--inputs", &fast, &first, &second]);
-    assert_eq!((proven.status, proven.names("weak-copy")), (0, vec!["shared"]));
-}
-
-#[test]
-fn a_hidden_weak_function_is_proved_without_its_name() {
-    let source = "__attribute__((weak, visibility(\"hidden\"))) int shared(int x) { return x * 3 + 1; }
-        int NAME(int x) { return shared(x); }";
-    let script = "cc -O0 -fPIC -ffunction-sections -DNAME=slow -c x.c -o slow.o; cc -O2 -fPIC -ffunction-sections -DNAME=fast -c x.c -o fast.o
-        ar rc in.a slow.o fast.o
-        cc -shared -s -Wl,--gc-sections -o a slow.o fast.o; cc -shared -s -Wl,--gc-sections -o b fast.o slow.o";
-    let (folder, first, second) = one_source(source, script);
-    assert!(diff(&[&first, &second]).kinds().contains(&"code"));
-    let proven = diff(&[&ORDER_ONLY, &"--inputs", &folder.path().join("in.a"), &first, &second]);
-    assert_eq!((proven.status, proven.names("weak-copy").len()), (0, 1), "{}", proven.report);
 }
 
 #[test]

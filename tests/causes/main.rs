@@ -2,7 +2,9 @@
 #![cfg(all(feature = "diff", feature = "testing"))]
 
 mod compiled;
+mod pointers;
 mod synthetic;
+mod weak;
 
 use serde_json::Value;
 use std::{ffi::OsStr, process::Command};

@@ -120,17 +120,21 @@ impl Judged {
         others.any(|start| form(start..start + length) == form(range.clone()))
     }
 
-    pub(super) fn assign_blame(&mut self, proofs: Proofs) {
-        let referrers = self.referrers();
-        let first = &self.map.images[0];
-        let slots = first
+    fn forms_of_paired_slots(&self) -> HashSet<u64> {
+        let image = &self.map.images[0];
+        let slots = image
             .pieces
             .iter()
             .enumerate()
             .filter(|&(index, piece)| piece.sort == Sort::Slot && self.map.partner(0, index).is_some());
-        let paired_slots =
-            slots.map(|(_, slot)| first.form_of(slot.area as usize, &slot.range, false)).collect();
+        slots.map(|(_, slot)| image.form_of(slot.area as usize, &slot.range, false)).collect()
+    }
+
+    pub(super) fn assign_blame(&mut self, proofs: Proofs) {
+        let referrers = self.referrers();
         let is_linkers: Vec<bool> = self.changes.iter().map(|change| self.is_the_linkers(change)).collect();
+        let paired_slots =
+            if is_linkers.contains(&true) { self.forms_of_paired_slots() } else { HashSet::default() };
         let is_usual: Vec<bool> = self
             .changes
             .iter()

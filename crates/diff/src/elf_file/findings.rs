@@ -105,6 +105,13 @@ pub(super) fn record(judged: &Arc<Judged>, listings: Listings, facts: &Facts<'_>
                 ..Finding::new(change.kind, phrase(change, sort, strings[side].is_some()), change.bytes)
                     .named(&name)
             });
+            // A constructor has two names, and readers may look for either.
+            let aliases = change.pieces[side]
+                .filter(|_| is_weak(change.kind))
+                .into_iter()
+                .flat_map(|piece| image.aliases(&image.pieces[piece]));
+            node.findings
+                .extend(aliases.map(|alias| Finding::new(change.kind, "", 0).count(0).named(shown(alias))));
         }
 
         let sizes = change.ranges.each_ref().map(|range| range.end - range.start);

@@ -121,6 +121,16 @@ fn check_gaps(map: &Map, spans: &[Span], checked: &mut Checked) {
         let is_displaced = next
             .zip(spans.get(index + 2))
             .is_some_and(|(next, after)| is_displaced(map, areas[0], [before, next, after]));
+        // Data that has left its pointer behind, by a few bytes.
+        let has_slipped = |next: &Span, side: usize| {
+            let (image, start) = (&map.images[side], next[side].start);
+            map.images[1 - side].is_referred_to(next[1 - side].start)
+                && !image.is_referred_to(start)
+                && image.piece_at(start).is_none()
+                && image.next_cut(before[side].end - 1) == before[side].end.wrapping_add(lengths[1 - side])
+        };
+        let is_displaced = is_displaced
+            || !areas[0].is_code() && next.is_some_and(|next| (0..2).any(|side| has_slipped(next, side)));
         let may_hide_veneers = areas[0].is_code() && !matches!(image.machine, elf::EM_X86_64 | elf::EM_386);
         let may_be_other_copy =
             image.piece_at(before[0].start).is_some_and(|piece| image.pieces[piece].is_weak);

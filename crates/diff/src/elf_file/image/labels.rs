@@ -6,6 +6,8 @@ use arch::references::Kind;
 
 /// A longer string is cut where it serves as a name.
 const STRING_LIMIT: usize = 60;
+/// How much of what follows a symbol without a size is named after it. Nameless functions may follow.
+const LABEL_REACH: u64 = 4096;
 
 impl Image {
     pub fn import_at(&self, address: u64) -> Option<&[u8]> {
@@ -45,6 +47,7 @@ impl Image {
         }
         let last = self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= address)].last()?;
         let is_label = last.size == 0
+            && address - last.address < LABEL_REACH
             && self.piece_after(last.address) == self.piece_after(address)
             && self.area_at(last.address) == self.area_at(address);
         is_label.then(|| &self.symbols[self.symbols.partition_point(|symbol| symbol.address < last.address)])

@@ -428,6 +428,15 @@ impl Image {
         piece.symbol.map(|symbol| &*self.symbols[symbol as usize].name)
     }
 
+    /// A piece's other names.
+    pub fn aliases(&self, piece: &Piece) -> impl Iterator<Item = &[u8]> {
+        let later = piece.symbol.map_or(&[][..], |best| &self.symbols[best as usize + 1..]);
+        later
+            .iter()
+            .take_while(|symbol| symbol.address == piece.range.start && symbol.size > 0)
+            .map(|symbol| &*symbol.name)
+    }
+
     /// Whether other objects may have had it too. The linker makes a hidden weak symbol local.
     pub fn may_be_copy(&self, piece: &Piece) -> bool {
         piece.is_weak || piece.is_part || self.name_of(piece).is_some_and(|name| name.starts_with(b"_Z"))

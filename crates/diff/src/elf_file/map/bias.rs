@@ -123,7 +123,7 @@ impl Map {
                         && index.abs_diff(indexes[0]) <= 2
                         && a.target.wrapping_sub(other.target) <= STRING_BOUND
                 }
-                _ => other.target.abs_diff(a.target) <= COMPANION_REACH,
+                _ => (other.target.wrapping_sub(a.target) as i64).unsigned_abs() <= COMPANION_REACH,
             };
             other.kind == Kind::Address
                 && image.area(other.target).is_some_and(|area| area.role == Role::Data)

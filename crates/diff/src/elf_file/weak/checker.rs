@@ -1,11 +1,7 @@
 //! Checks linked bytes against the input section that they are said to come from.
 
 use super::{Copy, Inputs, relocations_in};
-use crate::elf_file::{
-    blame::Judged,
-    image::{Area, Image, Role, key},
-    map::BIAS_REACH,
-};
+use crate::elf_file::{blame::Judged, image::Image};
 use arch::{
     references::{Kind, Reference},
     relocated::{self, keeps_instruction, relaxed_opcode},
@@ -53,20 +49,20 @@ impl Linked<'_> {
     }
 
     /// Whether what is at `target` begins as `copy` does.
-    fn resembles(self, copy: &Copy, target: u64) -> bool {
+    pub fn resembles(self, copy: &Copy, target: u64) -> bool {
         let Ok(elf) = Elf::parse(&copy.object) else { return false };
         Checker::new(self, &elf, Vec::new())
             .is_some_and(|mut checker| checker.check_sample(copy.section, copy.range.start, target))
     }
 }
 
-struct Checker<'a> {
-    linked: Linked<'a>,
+pub(super) struct Checker<'a> {
+    pub linked: Linked<'a>,
     elf: &'a Elf<'a>,
-    symbols: SymbolTable<'a>,
+    pub symbols: SymbolTable<'a>,
     /// The changes that were found in the object.
     vouched: Vec<usize>,
-    hidden: HashMap<u64, u64>,
+    pub hidden: HashMap<u64, u64>,
 }
 
 impl<'a> Checker<'a> {
@@ -80,7 +76,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn image(&self) -> &Image {
+    pub fn image(&self) -> &'a Image {
         &self.linked.judged.map.images[self.linked.side]
     }
 
@@ -215,125 +211,8 @@ impl<'a> Checker<'a> {
         Some((if is_pair { 8 } else { made }, made))
     }
 
-    fn check_target(
-        &mut self,
-        relocation: Relocation,
-        reference: &Reference,
-        original: &[u8],
-        depth: usize,
-    ) -> bool {
-        let (judged, at) = (self.linked.judged, reference.at);
-        let image = &judged.map.images[self.linked.side];
-        let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
-        let name = self.symbols.name(&symbol);
-        if reference.kind == Kind::Symbolic {
-            let named = image.references[image.references_in(&(at..at + 1))]
-                .iter()
-                .filter(|it| it.kind == Kind::Symbolic);
-            return image.import_at(at) == Some(name) && named.count() == 1;
-        }
-        let Some(target) = image.place_of(reference) else { return true };
-        if name == b"_GLOBAL_OFFSET_TABLE_" {
-            let is_start = |area: &Area| area.role == Role::Got && area.range.start == target;
-            return image.area(target).is_some_and(is_start)
-                || self.linked.addresses.get(name) == Some(&target);
-        }
-        if target == 0 && symbol.binding() == STB_WEAK && symbol.is_undefined() {
-            return !self.linked.addresses.contains_key(name);
-        }
-        // Even a pointer that a compiler has biased stays near the program.
-        let is_near = |area: &Area| {
-            (area.range.start.saturating_sub(BIAS_REACH)..area.range.end.saturating_add(BIAS_REACH))
-                .contains(&target)
-        };
-        if !image.areas.iter().any(is_near) {
-            return false;
-        }
-        let (target, is_indirect) = match image.behind_indirection(target) {
-            Some(Ok(import)) => return import == name,
-            Some(Err(place)) => (place, true),
-            None => (target, false),
-        };
-        let stored = original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64;
-        let operation = arch::data_field(image.machine, relocation.kind).map(|field| field.operation);
-        // x86 counts from the end of the instruction. Without an addend, the field held one.
-        let (addend, slack) = match (relocation.addend, image.machine) {
-            (Some(addend), EM_X86_64) if image.area(at).is_some_and(Area::is_code) => (addend as u64, 8),
-            (Some(addend), _) => (addend as u64, 0),
-            (None, _) if is_indirect => (0, 1),
-            (None, _) if operation == Some(arch::Operation::PcRelative) => {
-                // The linked word is the symbol's address plus the addend, less the word's own address.
-                let symbol = image.word_at(at).unwrap_or(0).wrapping_sub(stored).wrapping_add(at);
-                (target.wrapping_sub(symbol) as i32 as u64, 0)
-            }
-            (None, machine) if machine == EM_386 || operation.is_some() => (stored, 0),
-            (None, _) => (0, u64::MAX),
-        };
-        if symbol.binding() != STB_LOCAL {
-            let is_exact = |address: u64| {
-                if reference.kind == Kind::Branch {
-                    target & !1 == address & !1
-                } else {
-                    target.wrapping_sub(address.wrapping_add(addend)) <= slack
-                }
-            };
-            let is_hidden = !self.linked.addresses.contains_key(name)
-                && (relocation.addend.is_some() || reference.kind == Kind::Branch);
-            if is_hidden
-                && *self.hidden.entry(key((name, relocation.addend, relocation.kind))).or_insert(target)
-                    != target
-                && reference.kind == Kind::Branch
-            {
-                return false;
-            }
-            return self.linked.addresses.get(name).map_or_else(
-                || {
-                    // Without its name, the target must at least be nameless, and a function if it is called.
-                    let entry = image.without_mode(target);
-                    let is_whole =
-                        image.piece_at(entry).is_none_or(|piece| image.pieces[piece].range.start == entry);
-                    let fits = |area: &Area| match reference.kind {
-                        Kind::Branch => area.role == Role::Code && is_whole,
-                        _ => matches!(area.role, Role::Code | Role::Data),
-                    };
-                    let is_as_defined = || {
-                        let copies = self.linked.inputs.definitions(name);
-                        let is_at_start = reference.kind == Kind::Branch
-                            || relocation.addend.is_some() && addend.wrapping_add(slack) <= slack;
-                        !is_at_start
-                            || depth > 0
-                            || copies.is_empty()
-                            || copies.iter().any(|copy| self.linked.resembles(copy, entry))
-                    };
-                    image.area(target).is_some_and(fits)
-                        && image.symbol_near(target).is_none_or(|other| other.size == 0)
-                        && is_as_defined()
-                },
-                |&address| is_exact(address),
-            );
-        }
-        let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else { return true };
-        let target = image.without_mode(target);
-        let is_relative = image.area(at).is_some_and(|area| area.is_code())
-            && relocated::counts_from_end(image.machine, relocation.kind);
-        let into_symbol = match (relocation.addend, image.machine, relocation.kind) {
-            // The linked word is the symbol's address plus the addend, less the word's own address.
-            (None, EM_ARM, relocations::arm::R_ARM_REL32) => target
-                .wrapping_sub(image.word_at(at).unwrap_or(0).wrapping_sub(stored).wrapping_add(at) & !1)
-                as i32 as u64,
-            (None, EM_ARM, kind) if kind != relocations::arm::R_ARM_ABS32 => 0,
-            (None, ..) => stored,
-            _ => addend,
-        };
-        let is_thumb = image.machine == EM_ARM && symbol.kind() == STT_FUNC;
-        let offset = (symbol.value & !u64::from(is_thumb))
-            .wrapping_add(into_symbol)
-            .wrapping_add(if is_relative { 4 } else { 0 });
-        self.check_local(section as usize, offset, target, depth)
-    }
-
     /// Whether `target` holds what the object has at `offset` in `section`: the whole of it if it is a change, else its start.
-    fn check_local(&mut self, section: usize, offset: u64, target: u64, depth: usize) -> bool {
+    pub fn check_local(&mut self, section: usize, offset: u64, target: u64, depth: usize) -> bool {
         let (judged, before) = (self.linked.judged, self.vouched.len());
         let Some(size) =
             self.elf.sections.get(section).map(|section| section.size).filter(|&size| offset < size)

@@ -2,6 +2,7 @@
 
 mod checker;
 mod outlines;
+mod targets;
 
 pub(super) use outlines::Outlines;
 

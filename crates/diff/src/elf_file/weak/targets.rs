@@ -1,0 +1,146 @@
+//! Checks that a linked reference leads where its object's relocation says.
+
+use super::checker::Checker;
+use crate::elf_file::{
+    image::{Area, Image, Role, key},
+    map::BIAS_REACH,
+};
+use arch::{
+    references::{Kind, Reference},
+    relocated::counts_from_end,
+};
+use elf::*;
+
+/// Where a reference leads, past any PLT entry or GOT slot.
+struct Target {
+    address: u64,
+    /// How far past its symbol the relocation puts it.
+    addend: u64,
+    /// How much farther it may be.
+    slack: u64,
+}
+
+impl Target {
+    /// `original` are the object's bytes at the field.
+    fn new(
+        image: &Image,
+        relocation: Relocation,
+        original: &[u8],
+        at: u64,
+        address: u64,
+        is_indirect: bool,
+    ) -> Self {
+        let stored = original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64;
+        let operation = arch::data_field(image.machine, relocation.kind).map(|field| field.operation);
+        let is_in_code = image.area(at).is_some_and(Area::is_code);
+        // x86 counts from the end of the instruction, which is that of the field or up to four bytes on.
+        let to_end = if is_in_code && counts_from_end(image.machine, relocation.kind) { 4 } else { 0 };
+        let (addend, slack) = match relocation.addend {
+            Some(addend) if image.machine == EM_X86_64 && is_in_code => {
+                ((addend as u64).wrapping_add(to_end), 8 - to_end)
+            }
+            Some(addend) => (addend as u64, 0),
+            None if is_indirect => (0, 1),
+            None if image.machine == EM_386 => (stored.wrapping_add(to_end), 0),
+            None if operation == Some(arch::Operation::PcRelative) => {
+                // The linked word is the symbol's address plus the addend, less the word's own address.
+                let symbol = image.word_at(at).unwrap_or(0).wrapping_sub(stored).wrapping_add(at);
+                (address.wrapping_sub(symbol) as i32 as u64, 0)
+            }
+            None if operation.is_some() => (stored, 0),
+            None => (0, u64::MAX),
+        };
+        Self { address, addend, slack }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_target(
+        &mut self,
+        relocation: Relocation,
+        reference: &Reference,
+        original: &[u8],
+        depth: usize,
+    ) -> bool {
+        let (image, at) = (self.image(), reference.at);
+        let Some(symbol) = self.symbols.get(relocation.symbol as usize) else { return false };
+        let name = self.symbols.name(&symbol);
+        if reference.kind == Kind::Symbolic {
+            let named = image.references[image.references_in(&(at..at + 1))]
+                .iter()
+                .filter(|it| it.kind == Kind::Symbolic);
+            return image.import_at(at) == Some(name) && named.count() == 1;
+        }
+        let Some(address) = image.place_of(reference) else { return true };
+        if name == b"_GLOBAL_OFFSET_TABLE_" {
+            let is_start = |area: &Area| area.role == Role::Got && area.range.start == address;
+            return image.area(address).is_some_and(is_start)
+                || self.linked.addresses.get(name) == Some(&address);
+        }
+        if address == 0 && symbol.binding() == STB_WEAK && symbol.is_undefined() {
+            return !self.linked.addresses.contains_key(name);
+        }
+        // Even a pointer that a compiler has biased stays near the program.
+        let is_near = |area: &Area| {
+            (area.range.start.saturating_sub(BIAS_REACH)..area.range.end.saturating_add(BIAS_REACH))
+                .contains(&address)
+        };
+        let target = match image.behind_indirection(address) {
+            _ if !image.areas.iter().any(is_near) => return false,
+            Some(Ok(import)) => return import == name,
+            Some(Err(place)) => Target::new(image, relocation, original, at, place, true),
+            None => Target::new(image, relocation, original, at, address, false),
+        };
+        if symbol.binding() == STB_LOCAL {
+            let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else {
+                return true;
+            };
+            let address = image.without_mode(target.address);
+            let offset = symbol.value.wrapping_add(target.addend);
+            let is_thumb = image.machine == EM_ARM && image.area(address).is_some_and(Area::is_code);
+            return self.check_local(section as usize, offset & !u64::from(is_thumb), address, depth);
+        }
+        match self.linked.addresses.get(name) {
+            Some(&named) if reference.kind == Kind::Branch => target.address & !1 == named & !1,
+            Some(&named) => target.address.wrapping_sub(named.wrapping_add(target.addend)) <= target.slack,
+            None => self.check_hidden(name, relocation, reference.kind == Kind::Branch, &target, depth),
+        }
+    }
+
+    /// Without its name, the target must at least be nameless, a function if it is called, and begin as the inputs define it.
+    fn check_hidden(
+        &mut self,
+        name: &[u8],
+        relocation: Relocation,
+        is_call: bool,
+        target: &Target,
+        depth: usize,
+    ) -> bool {
+        let image = self.image();
+        if relocation.addend.is_some() || is_call {
+            let first_seen =
+                *self.hidden.entry(key((name, relocation.addend, relocation.kind))).or_insert(target.address);
+            if is_call && first_seen != target.address {
+                return false;
+            }
+        }
+        let entry = image.without_mode(target.address);
+        let is_whole = image.piece_at(entry).is_none_or(|piece| image.pieces[piece].range.start == entry);
+        let fits = |area: &Area| {
+            if is_call {
+                area.role == Role::Code && is_whole
+            } else {
+                matches!(area.role, Role::Code | Role::Data)
+            }
+        };
+        let is_as_defined = || {
+            let copies = self.linked.inputs.definitions(name);
+            copies.is_empty() || copies.iter().any(|copy| self.linked.resembles(copy, entry))
+        };
+        let is_at_start = is_call
+            || relocation.addend.is_some() && target.addend.wrapping_add(target.slack) <= target.slack;
+        image.area(target.address).is_some_and(fits)
+            && image.symbol_near(target.address).is_none_or(|other| other.size == 0)
+            && (!is_at_start || depth > 0 || is_as_defined())
+    }
+}
