@@ -192,6 +192,15 @@ def dwarf_attribute(program: Program, random: Random) -> Plant | None:
     return flip_in(program, section, random.choice(random.choice(program.attributes)), 1, random)
 
 
+def in_weak_copy(program: Program, random: Random) -> Plant | None:
+    """Only the input objects can show what such a function should hold."""
+    if not program.other_copies:
+        return None
+    function = random.choice(program.other_copies)
+    address = function.address + random.randrange(function.size)
+    return at_address(program, address, flipped(program.data[program.offset_of(address) :][:1], random))
+
+
 def any_bit(program: Program, random: Random) -> Plant | None:
     """Each section and header table is as likely as any other. Only the verdict is checked, not the place."""
     tables = [program.header_table(which) for which in (0, 1)]
@@ -214,5 +223,6 @@ PLANTS: dict[str, Callable[[Program, Random], Plant | None]] = {
     "segment flags": segment_flags,
     "padding": padding,
     "DWARF attribute": dwarf_attribute,
+    "weak copy": in_weak_copy,
     "any bit": any_bit,
 }

@@ -85,6 +85,13 @@ class Program:
             found.setdefault(name, []).append(int(at, 16))
         return list(found.values())
 
+    @functools.cached_property
+    def other_copies(self) -> list[Symbol]:
+        """The C++ functions that have another size in the other link."""
+        listed = re.findall(r"(?m)^\w+ (\w+) \w (\S+)$", printed("nm", "-S", self.described.with_name("a")))
+        others = {(int(size, 16), name) for size, name in listed}
+        return [it for it in self.functions if it.name.startswith("_Z") and (it.size, it.name) not in others]
+
     def instructions(self, function: Symbol) -> list[Instruction]:
         bounds = f"--start-address={function.address}", f"--stop-address={function.address + function.size}"
         listing = printed("objdump", "-dw", "--insn-width=16", *bounds, self.described)

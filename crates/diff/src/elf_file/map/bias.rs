@@ -16,6 +16,8 @@ const NEAR: u64 = 32;
 /// How far from other data that its function uses a pointer may lead: from an array, and past a string's start.
 const COMPANION_REACH: u64 = 64 << 10;
 const STRING_BOUND: u64 = 1024;
+/// In code without bounds, references this near are taken to belong to one function.
+const POOL_REACH: u64 = 32;
 /// The linker merges constants up to this size.
 const LONGEST_CONSTANT: u64 = 32;
 /// How far after the variables that it serves a compiler puts an anchor.
@@ -130,12 +132,12 @@ impl Map {
                 && self.translate(0, other.target) == Some(other.target.wrapping_add(shift))
                 && is_near()
         };
+        let around = a.at.saturating_sub(POOL_REACH)..a.at.saturating_add(POOL_REACH);
+        let function = image.piece_at(a.at).map_or(around, |piece| image.pieces[piece].range.clone());
         shift != 0
             && a.kind == Kind::Address
             && !image.is_relocatable
-            && image
-                .piece_at(a.at)
-                .is_some_and(|piece| image.references_in(&image.pieces[piece].range).any(is_companion))
+            && image.references_in(&function).any(is_companion)
     }
 
     /// Among the data of many objects, some has moved by any given amount. A pointer is taken to be meant for data

@@ -102,9 +102,10 @@ impl Map {
             return false;
         }
         let are_strings = begins_string == [true; 2] && !image.is_relocatable;
-        // Each string is followed by another, so the end of one is no better reading than the start of the next.
+        // Code may bound a loop by a string's end, but a stored pointer there is meant for the next string.
         if are_strings
             && ends_here
+            && reach < BIAS_REACH
             && self.span_at(0, address - 1).is_some_and(|(own, _)| image.is_loose_text(&own))
         {
             return false;

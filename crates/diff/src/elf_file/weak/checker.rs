@@ -58,7 +58,7 @@ impl Linked<'_> {
 
 pub(super) struct Checker<'a> {
     pub linked: Linked<'a>,
-    elf: &'a Elf<'a>,
+    pub elf: &'a Elf<'a>,
     pub symbols: SymbolTable<'a>,
     /// The changes that were found in the object.
     vouched: Vec<usize>,

@@ -95,8 +95,12 @@ impl Checker<'_> {
             let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else {
                 return true;
             };
-            let address = image.without_mode(target.address);
-            let offset = symbol.value.wrapping_add(target.addend);
+            // The linker places each merged constant on its own, and adds the addend afterwards.
+            let is_merged = symbol.kind() != STT_SECTION
+                && self.elf.section(section).is_some_and(|header| header.has(SHF_MERGE));
+            let back = if is_merged { target.addend } else { 0 };
+            let address = image.without_mode(target.address).wrapping_sub(back);
+            let offset = symbol.value.wrapping_add(target.addend).wrapping_sub(back);
             let is_thumb = image.machine == EM_ARM && image.area(address).is_some_and(Area::is_code);
             return self.check_local(section as usize, offset & !u64::from(is_thumb), address, depth);
         }
@@ -117,9 +121,12 @@ impl Checker<'_> {
         depth: usize,
     ) -> bool {
         let image = self.image();
-        if relocation.addend.is_some() || is_call {
-            let first_seen =
-                *self.hidden.entry(key((name, relocation.addend, relocation.kind))).or_insert(target.address);
+        let is_known = is_call || target.slack != u64::MAX;
+        if is_known {
+            let first_seen = *self
+                .hidden
+                .entry(key((name, (!is_call).then_some(target.addend), relocation.kind)))
+                .or_insert(target.address);
             if is_call && first_seen != target.address {
                 return false;
             }
@@ -137,8 +144,7 @@ impl Checker<'_> {
             let copies = self.linked.inputs.definitions(name);
             copies.is_empty() || copies.iter().any(|copy| self.linked.resembles(copy, entry))
         };
-        let is_at_start = is_call
-            || relocation.addend.is_some() && target.addend.wrapping_add(target.slack) <= target.slack;
+        let is_at_start = is_call || is_known && target.addend.wrapping_add(target.slack) <= target.slack;
         image.area(target.address).is_some_and(fits)
             && image.symbol_near(target.address).is_none_or(|other| other.size == 0)
             && (!is_at_start || depth > 0 || is_as_defined())
