@@ -45,6 +45,7 @@ def names_place(program: Program, plant: Plant, names: set[str]) -> bool:
     places = [re.fullmatch(r"(.+)\+0x(\w+)", name) for name in names]
     addresses = [program.sections[it[1]].address + int(it[2], 16) for it in places if it and it[1] in program.sections]
     addresses += [symbol.address for symbol in program.symbols if symbol.name in names]
+    addresses += [program.labels[name] for name in names if name in program.labels]
     return any(start <= address <= plant.address + 16 for address in addresses)
 
 

@@ -54,7 +54,9 @@ class Program:
             for name, kind, *numbers, flags in rows
             if kind != "NOBITS" and int(numbers[2], 16)
         }
-        listed = re.findall(r"(?m)^(\w+) (\w+) (\w) (\S+)$", printed("nm", "-Sn", "--defined-only", described))
+        names = printed("nm", "-Sn", "--defined-only", described)
+        listed = re.findall(r"(?m)^(\w+) (\w+) (\w) (\S+)$", names)
+        self.labels = {name: int(at, 16) for at, name in re.findall(r"(?m)^(\w+) \w (\S+)$", names)}
         self.symbols = [Symbol(int(at, 16), int(size, 16), kind, name) for at, size, kind, name in listed]
         text = self.sections[".text"]
         self.functions = [it for it in self.symbols if 0 <= it.address - text.address < text.size]

@@ -114,7 +114,7 @@ fn plain_kind(image: &Image, address: u64) -> Kind {
 }
 
 impl Map {
-    fn unwind_alike(&self, functions: Both<u64>) -> bool {
+    pub(super) fn unwind_alike(&self, functions: Both<u64>) -> bool {
         match [0, 1].map(|side| self.images[side].unwind.content_at(functions[side])) {
             [Some(first), Some(second)] => self.unwind_corresponds([first, second]),
             [first, second] => first.is_none() && second.is_none(),

@@ -31,11 +31,28 @@ fn suspects<'a>(map: &Map, spans: &'a [Span], side: usize) -> HashMap<u64, (&'a 
             && map.is_unpaired(other, place)
             && !may_be_empty_string()
     };
-    spans
+    // Nor do the variables of one object change places. That matters if they differ in size, which leaves zeros over.
+    let have_swapped = |[before, first, second, after]: &&[&Span; 4]| {
+        let is_blank =
+            |span: &&Span| image.piece_at(span[side].start).is_none() && image.is_padding(span[side].clone());
+        shift(before) == shift(after)
+            && [before, second, first, after].is_sorted_by_key(|span| span[other].start)
+            && image
+                .area(first[side].start)
+                .is_some_and(|area| area.has(SHF_WRITE) && area.range.contains(&after[side].start))
+            && [first, second].into_iter().all(is_blank)
+            && [before, first, second, after]
+                .map(|span| span[side].end - span[side].start)
+                .iter()
+                .sum::<u64>()
+                < after[side].end - before[side].start
+    };
+    let alone = spans.array_windows().filter(intrudes).map(|[before, middle, _]| (before, middle));
+    let swapped = spans
         .array_windows()
-        .filter(intrudes)
-        .map(|[before, middle, _]| (middle[side].start, (*middle, shift(before))))
-        .collect()
+        .filter(have_swapped)
+        .flat_map(|[before, first, second, _]| [(before, first), (before, second)]);
+    alone.chain(swapped).map(|(before, middle)| (middle[side].start, (*middle, shift(before)))).collect()
 }
 
 pub(super) fn find(map: &Map, spans: &[Span]) -> Vec<Change> {

@@ -107,6 +107,8 @@ pub(super) struct Image {
     pub unwind: unwind::Unwind,
     /// The places that a relocation fills in by name.
     pub imports: Vec<(u64, Blob)>,
+    /// What is added there, where that is not 0.
+    import_addends: Vec<(u64, i64)>,
     /// Where the thread-local block is, by the program headers.
     thread_block: Range<u64>,
 }
@@ -139,6 +141,7 @@ impl Image {
             run_into: Vec::new(),
             thumb: Vec::new(),
             imports: Vec::new(),
+            import_addends: Vec::new(),
             unwind: unwind::Unwind::default(),
             thread_block: thread_segment
                 .map_or(0..0, |segment| segment.address..segment.address.saturating_add(segment.memory_size)),
@@ -150,7 +153,8 @@ impl Image {
         (image.symbols, image.unwind) = (symbols, unwind);
         image.set_pieces(symbols::pieces(&image));
         let found = code::find(&image, elf, &modes, &relocated);
-        (image.references, image.imports) = (relocated.references, relocated.imports);
+        (image.references, image.imports, image.import_addends) =
+            (relocated.references, relocated.imports, relocated.import_addends);
         let instructions = code::adopt(&mut image, found, &relocated.plt_slots);
         code::add_outlined_functions(&mut image, outlines);
         sites::mark_ends(&mut image);

@@ -21,6 +21,7 @@ pub(super) struct Relocated {
     /// The slot of each of the PLT's relocations, in their order.
     pub plt_slots: Vec<u64>,
     pub imports: Vec<(u64, Blob)>,
+    pub import_addends: Vec<(u64, i64)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,6 +73,15 @@ impl Image {
         }
     }
 
+    /// Whether the loader is told to do what an object's relocation says.
+    pub fn imports_as(&self, reference: &Reference, relocation: &Relocation) -> bool {
+        let addend = self
+            .import_addends
+            .binary_search_by_key(&reference.at, |&(at, _)| at)
+            .map_or(0, |index| self.import_addends[index].1);
+        reference.shape & !IS_UNUSUAL == relocation.kind && addend == relocation.addend.unwrap_or(0)
+    }
+
     pub fn is_relative(&self, relocation: &Relocation) -> bool {
         meaning(self.machine, relocation.kind) == Meaning::Relative
     }
@@ -113,6 +123,12 @@ pub(super) fn read(image: &Image, file: &Blob, debug: &DebugFile<'_>) -> Relocat
             found.imports.extend(
                 name.filter(|name| !name.is_empty()).map(|name| (relocation.offset, file.slice_of(name))),
             );
+            found.import_addends.extend(
+                relocation
+                    .addend
+                    .filter(|_| !is_usual && relocation.symbol != 0)
+                    .map(|addend| (relocation.offset, addend)),
+            );
             found.plt_slots.extend(is_for_plt.then_some(relocation.offset));
         }
     }
@@ -120,6 +136,7 @@ pub(super) fn read(image: &Image, file: &Blob, debug: &DebugFile<'_>) -> Relocat
     // The offset that goes with a module number needs no relocation when the variable is this file's own.
     found.module_slots.sort_unstable();
     found.imports.sort_by_key(|&(at, _)| at);
+    found.import_addends.sort_unstable();
     for at in found.module_slots.iter().map(|slot| slot.saturating_add(word as u64)) {
         let offset = image.word_at(at).unwrap_or(0).wrapping_add(if image.machine == EM_RISCV {
             RISCV_THREAD_BIAS

@@ -18,6 +18,8 @@ const COMPANION_REACH: u64 = 64 << 10;
 const STRING_BOUND: u64 = 1024;
 /// In code without bounds, references this near are taken to belong to one function.
 const POOL_REACH: u64 = 32;
+/// The same for a branch and its target.
+const NEAR_BRANCH: u64 = 4096;
 /// The linker merges constants up to this size.
 const LONGEST_CONSTANT: u64 = 32;
 /// How far after the variables that it serves a compiler puts an anchor.
@@ -30,7 +32,7 @@ const WITNESS_SEARCH: usize = 1024;
 enum Leeway {
     /// A name, a call, a pointer to a function, or the use of a GOT slot.
     None,
-    /// A load or store, or a GOT slot's content: within the variable, or at the edge of its section.
+    /// A load, a store, a GOT slot's content or a far branch: within the variable, or at the edge of its section.
     Within,
     /// An entry in a table of code sites, which may also lead to a function's end.
     End,
@@ -56,10 +58,15 @@ impl Map {
             Sort::Slot => !is_in_data && !self.are_table_bases(indexes),
             _ => false,
         });
+        // A compiler sends a case that cannot happen to the end of its function.
+        let may_reach_own_end = image.is_relocatable
+            || image.area(entry.wrapping_sub(1)).is_some_and(|area| area.role == Role::Code)
+                && (image.piece_at(a.at).is_some() || entry.wrapping_sub(a.at) <= NEAR_BRANCH);
         match image.area(a.at).map(|area| area.role) {
             _ if is_exact || a.kind == Kind::Symbolic => Leeway::None,
             _ if a.is_access && b.is_access => Leeway::Within,
             Some(Role::Got) if a.is_certain => Leeway::Within,
+            Some(Role::Code) if a.kind == Kind::Branch && !may_reach_own_end => Leeway::Within,
             _ if image.site_of(a.at).is_some() => Leeway::End,
             _ if a.kind == Kind::Branch => Leeway::Stored,
             Some(Role::Code | Role::Plt) => Leeway::Computed,

@@ -1,7 +1,10 @@
 //! Checks linked bytes against the input section that they are said to come from.
 
 use super::{Copy, Inputs, relocations_in};
-use crate::elf_file::{blame::Judged, image::Image};
+use crate::elf_file::{
+    blame::Judged,
+    image::{Image, key},
+};
 use arch::{
     references::{Kind, Reference},
     relocated::{self, keeps_instruction, relaxed_opcode},
@@ -15,6 +18,31 @@ use std::ops::Range;
 const DEPTH_LIMIT: usize = 16;
 /// How much of an unchanged function or variable is compared, to see that a reference leads to the right one.
 const SAMPLE: u64 = 256;
+
+/// Of the copy's bytes and what they refer to. What is local to an object is like nothing in another.
+fn key_of(copy: &Copy, elf: &Elf<'_>) -> Option<u64> {
+    let symbols = elf.symbols(SHT_SYMTAB).ok()?;
+    let data = elf.section_data(elf.sections.get(copy.section)?).ok()?;
+    let target = |index: usize| {
+        let symbol = symbols.get(index)?;
+        Some(match symbols.section_of(index, &symbol) {
+            _ if symbol.binding() != STB_LOCAL => key(symbols.name(&symbol)),
+            Some(section)
+                if section as usize == copy.section
+                    && copy.range.contains(&symbol.value)
+                    && symbol.kind() != STT_SECTION =>
+            {
+                key(symbol.value - copy.range.start)
+            }
+            _ => key((copy.object.as_ptr(), index)),
+        })
+    };
+    let describe =
+        |it: Relocation| (it.offset - copy.range.start, it.kind, it.addend, target(it.symbol as usize));
+    let relocations: Vec<_> =
+        relocations_in(elf, copy.section, &copy.range).into_iter().map(describe).collect();
+    Some(key((data.get(copy.range.start as usize..copy.range.end as usize), relocations)))
+}
 
 /// One side's linked file, and what it may have been made from.
 #[derive(Clone, Copy)]
@@ -32,6 +60,8 @@ pub(super) struct Vouched {
     pub changes: Vec<usize>,
     /// Where the references to names that the linked file lacks lead, by a key of the name and addend.
     pub hidden: HashMap<u64, u64>,
+    /// Equal for copies that must give the same linked function.
+    pub key: u64,
 }
 
 impl Linked<'_> {
@@ -45,7 +75,12 @@ impl Linked<'_> {
             self.judged.changes[index].ranges[self.side].clone(),
             0,
         )?;
-        Some(Vouched { object: copy.object.clone(), changes: checker.vouched, hidden: checker.hidden })
+        Some(Vouched {
+            object: copy.object.clone(),
+            changes: checker.vouched,
+            hidden: checker.hidden,
+            key: key_of(copy, &elf)?,
+        })
     }
 
     /// Whether what is at `target` begins as `copy` does.

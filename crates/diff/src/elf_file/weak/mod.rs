@@ -205,8 +205,10 @@ fn is_choice(judged: &Judged, index: usize, [first, second]: Both<&Vouched>) -> 
                 || map.corresponds([target, other])
         })
     };
-    (first.object.as_ptr() != second.object.as_ptr() || has_only_twin_constants(judged, index))
-        && first.hidden.iter().all(agrees)
+    let starts = judged.changes[index].ranges.each_ref().map(|range| range.start);
+    let are_others = first.key != second.key
+        || first.object.as_ptr() != second.object.as_ptr() && !map.unwind_alike(starts);
+    (are_others || has_only_twin_constants(judged, index)) && first.hidden.iter().all(agrees)
 }
 
 /// Each object has its own copy of a constant. Where one function's now comes from another object, the map

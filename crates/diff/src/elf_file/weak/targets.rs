@@ -69,7 +69,9 @@ impl Checker<'_> {
             let named = image.references[image.references_in(&(at..at + 1))]
                 .iter()
                 .filter(|it| it.kind == Kind::Symbolic);
-            return image.import_at(at) == Some(name) && named.count() == 1;
+            return image.import_at(at) == Some(name)
+                && named.count() == 1
+                && image.imports_as(reference, &relocation);
         }
         let Some(address) = image.place_of(reference) else { return true };
         if name == b"_GLOBAL_OFFSET_TABLE_" {
@@ -121,6 +123,10 @@ impl Checker<'_> {
         depth: usize,
     ) -> bool {
         let image = self.image();
+        let is_imported = || image.imports.iter().any(|(_, import)| **import == *name);
+        if self.linked.inputs.definitions(name).is_empty() && is_imported() {
+            return false;
+        }
         let is_known = is_call || target.slack != u64::MAX;
         if is_known {
             let first_seen = *self
