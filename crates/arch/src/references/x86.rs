@@ -157,7 +157,10 @@ impl<'a> X86<'a> {
                 && program.thread_offset(offset) < program.thread_block.0 =>
             {
                 // What the linker makes of a load from the GOT. Its use may lie on a path that is visited first.
-                if self.instruction.code() == Code::Mov_rm64_imm32 && !program.fixed_addresses.is_empty() {
+                if self.instruction.code() == Code::Mov_rm64_imm32
+                    && raw.is_multiple_of(4)
+                    && !program.fixed_addresses.is_empty()
+                {
                     let number =
                         walk.perhaps_refer(at, 4, Kind::ThreadLocal, 0, program.thread_offset(offset));
                     walk.found.references[number as usize].is_access = true;

@@ -13,7 +13,7 @@ pub(super) use holes::{Hole, holes};
 
 use super::{
     alignment::align,
-    image::NONE,
+    image::{NONE, Piece, Sort},
     lockstep::Matched,
     map::{Map, Relation},
 };
@@ -41,6 +41,8 @@ struct Pairer<'a> {
     refused: Vec<Anchor>,
     /// Anchors from loads, stores and the like, which cannot lie outside what they are meant for.
     unbiased: HashSet<Anchor>,
+    /// The keys that several nameless functions have.
+    repeated: HashSet<u64>,
     /// Anchors in zeros, which go together wherever they are, and whether each is doubtful.
     blank: Vec<(bool, Anchor)>,
     /// Where the first anchor that is still waiting at each address leads.
@@ -81,7 +83,12 @@ const BY_POSITION: &[Step] = &[|it| it.pair_by_position()];
 
 pub(super) fn pair(map: &mut Map) {
     let (sure, doubtful, partial, blank, awaited, unlike) = Default::default();
+    let mut seen = HashSet::default();
+    let nameless =
+        map.images[0].pieces.iter().filter(|piece| piece.sort == Sort::Function && piece.symbol.is_none());
+    let repeated = nameless.map(|piece| piece.key).filter(|&key| !seen.insert(key)).collect();
     let mut pairer = Pairer {
+        repeated,
         map,
         sure,
         doubtful,
@@ -159,6 +166,16 @@ impl Pairer<'_> {
         }
     }
 
+    /// Objects have equal local functions, and a hidden weak function calls that of whichever object gave it. A caller
+    /// that has moved along with its callee is better evidence.
+    fn may_be_other_twin(&self, pair: Both<usize>) -> bool {
+        let ([a, b], image) = (self.map.references(pair), &self.map.images[0]);
+        let apart = b.target.wrapping_sub(a.target).wrapping_sub(b.at.wrapping_sub(a.at)) as i64;
+        let has_twin = |piece: &Piece| piece.sort == Sort::Function && self.repeated.contains(&piece.key);
+        apart.unsigned_abs() > if image.is_elastic() { 64 } else { 0 }
+            && image.pieces.get(image.target_pieces[pair[0]] as usize).is_some_and(has_twin)
+    }
+
     /// Counts a new pair, and queues the places that its references lead to.
     fn propose(&mut self, ranges: &Both<Range<u64>>, matched: Option<&Matched>, is_doubtful: bool) {
         self.made += 1;
@@ -171,7 +188,10 @@ impl Pairer<'_> {
             }
             let references = self.map.references(pair);
             let anchor = references.map(|reference| reference.target);
-            let is_sure = !is_doubtful && matched.is_some() && references[0].is_certain;
+            let is_sure = !is_doubtful
+                && matched.is_some()
+                && references[0].is_certain
+                && !self.may_be_other_twin(pair);
             if relation == Relation::Conflict {
                 self.refused.extend(matched.is_some().then_some(anchor));
                 continue;

@@ -161,7 +161,9 @@ impl Pairer<'_> {
     }
 
     pub(super) fn try_run(&mut self, anchor: Anchor) {
-        let is_stray = || (0..2).any(|side| !self.map.images[side].may_begin(anchor[side]));
+        let import = |side: usize| self.map.images[side].behind_indirection(anchor[side]).map(Result::ok);
+        let is_stray =
+            || (0..2).any(|side| !self.map.images[side].may_begin(anchor[side])) || import(0) != import(1);
         let Some(free) = self.free_stretches(anchor).filter(|_| !is_stray()) else {
             return self
                 .refused
