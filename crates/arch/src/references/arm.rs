@@ -68,16 +68,23 @@ impl Machine for Arm {
     /// Nearly all Arm instructions are unconditional, which their top four bits say.
     fn guess_mode(&self, walk: &Walk<'_>, at: u64) -> Mode {
         let mut score = 0;
-        for word in (0..6).map_while(|index| fetch(walk, at + 4 * index, 4)) {
-            let is_return = word & 0xfe00_0000 == JUMP && score > 0
+        for (index, word) in (0..6).map_while(|index| Some((index, fetch(walk, at + 4 * index, 4)?))) {
+            // Many wide Thumb instructions look like a branch, but one that leaves the program.
+            let is_branch = word & 0xfe00_0000 == JUMP;
+            let is_wild = is_branch
+                && !walk
+                    .program
+                    .addresses
+                    .contains(&(at + 4 * index + 8).wrapping_add(signed(word, 24) << 2));
+            let is_thumb = is_wild || word & 0xe800_f800 == 0xe800_f000 && !self.is_mostly_arm;
+            let is_return = is_branch && !is_thumb && score > 0
                 || word & 0xffff_fff0 == 0xe12f_ff10
                 || word & 0xffff_8000 == 0xe8bd_8000;
-            score += if is_return {
-                6
-            } else if word >> 28 == 0xe && word >> 11 & 31 < 29 {
-                2
-            } else {
-                -1
+            score += match word >> 28 {
+                _ if is_return => 6,
+                _ if is_thumb => -4,
+                0xe if word >> 11 & 31 < 29 => 2,
+                _ => -1,
             };
             if is_return || score < 0 {
                 break;

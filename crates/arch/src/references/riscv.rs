@@ -12,6 +12,8 @@ const THREAD_POINTER: u32 = 4;
 const FRAME_POINTER: u32 = 8;
 const JAL: u32 = 0x6f;
 const JALR: u32 = 0x67;
+/// `addi gp`.
+const SET_GLOBAL_POINTER: u32 = 0x193;
 const BASE_FIELD: u32 = 31 << 15;
 
 pub struct RiscV;
@@ -166,7 +168,11 @@ fn add_offset(walk: &mut Walk<'_>, at: u64, shape: u32, base: u32, offset: u64, 
             let high = &mut walk.found.references[step as usize];
             high.kind = Kind::Optional;
             let is_certain = high.is_certain && matches!(value, Value::Page { .. });
-            let low = walk.refer(at, 4, Kind::Address, shape & !BASE_FIELD, address.wrapping_add(offset));
+            // Whatever the global pointer is set to, each use of it is checked.
+            let sets_pointer = shape & 0x7fff == SET_GLOBAL_POINTER
+                && walk.program.base == Some(address.wrapping_add(offset));
+            let kind = if sets_pointer { Kind::Part } else { Kind::Address };
+            let low = walk.refer(at, 4, kind, shape & !BASE_FIELD, address.wrapping_add(offset));
             walk.found.references[low as usize].is_certain = is_certain;
         }
         (_, Some(pointer)) if base == GLOBAL_POINTER => {

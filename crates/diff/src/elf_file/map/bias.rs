@@ -1,7 +1,7 @@
 //! Whether two references mean the same thing although they lead outside it, as compilers' pointers may.
 
 use super::{
-    Map,
+    Map, Relation,
     places::{BIAS_REACH, STORED_BIAS_REACH},
 };
 use crate::{
@@ -87,11 +87,31 @@ impl Map {
         };
         match self.leeway(indexes) {
             Leeway::None => false,
-            Leeway::Within => self.corresponds_exactly(targets),
+            Leeway::Within => self.corresponds_exactly(targets) || self.load_equal_pointers(indexes),
             Leeway::End => self.corresponds_within(targets, 0, |_| false),
             Leeway::Stored => !self.lead_to_other_variables(indexes) && is_within(STORED_BIAS_REACH),
             Leeway::Computed => is_within(BIAS_REACH) || self.moves_with_companion(indexes),
         }
+    }
+
+    /// The linker does not merge constants that hold addresses, so a load may read any object's copy of one.
+    fn load_equal_pointers(&self, indexes: Both<usize>) -> bool {
+        let pointer = |side: usize| {
+            let (image, load) = (&self.images[side], self.references(indexes)[side]);
+            image.area(load.target).filter(|area| {
+                load.is_access && area.name == ".data.rel.ro" && image.piece_at(load.target).is_none()
+            })?;
+            let end = image.next_cut(load.target).min(image.next_piece_start(load.target));
+            let fields = image.references_in(&(load.target..end));
+            (fields.len() == 1
+                && image.references[fields.start].at == load.target
+                && end - load.target == image.encoding.word_size() as u64)
+                .then_some(fields.start)
+        };
+        pointer(0).zip(pointer(1)).map(Both::from).is_some_and(|pair| {
+            matches!(self.references(pair), [a, b] if a.has_form_of(b))
+                && self.relation(pair) == Relation::Agree
+        })
     }
 
     /// Whether two stored pointers each lead to the start of a variable, and cannot be meant for the end of what is before it.

@@ -76,10 +76,13 @@ impl Map {
         matched.into_iter().for_each(|matched| self.add_bends(matched));
     }
 
-    /// Leaves of a run only what lies before `ends`.
-    pub fn shorten_run(&mut self, ranges: &Both<Range<u64>>, ends: Both<u64>) {
+    /// Leaves of a run only what lies before `ends`. Pieces are parted whole.
+    pub fn shorten(&mut self, ranges: &Both<Range<u64>>, ends: Both<u64>) {
         for side in 0..2 {
             self.runs[side].remove(&ranges[side].start);
+            if let Some(piece) = self.images[side].piece_at(ranges[side].start) {
+                self.partners[side][piece] = NONE;
+            }
             self.bends[side].extract_if(ends[side]..ranges[side].end, |_, _| true).for_each(drop);
         }
         if (0..2).all(|side| ranges[side].start < ends[side]) {

@@ -1,7 +1,10 @@
 //! Whether two addresses mean the same place, though they may lie outside what they are meant for.
 
 use super::Map;
-use crate::{Both, elf_file::image::Role};
+use crate::{
+    Both,
+    elf_file::{image::Role, lockstep::lockstep},
+};
 use std::ops::Range;
 
 /// How far outside its object a compiler may point: to index an array from 1, or to reach many variables from one address.
@@ -142,20 +145,22 @@ impl Map {
         !candidates.is_empty() && is_meant(&candidates)
     }
 
-    /// The same for any read-only data without pointers.
+    /// The same for any constant.
     pub fn are_equal_constants(&self, addresses: Both<u64>) -> bool {
         let constant = |side: usize| {
             let (image, start) = (&self.images[side], addresses[side]);
-            let area =
-                image.area(start).filter(|area| area.role == Role::Data && !area.has(elf::SHF_WRITE))?;
+            let area = image.area(start).filter(|area| {
+                area.role == Role::Data && (!area.has(elf::SHF_WRITE) || area.name == ".data.rel.ro")
+            })?;
             let loose_end = || image.next_cut(start).min(image.next_piece_start(start)).min(area.range.end);
-            let range =
-                start..image.piece_at(start).map_or_else(loose_end, |piece| image.pieces[piece].range.end);
-            image.references_in(&range).is_empty().then(|| image.bytes_of(&range))
+            Some(start..image.piece_at(start).map_or_else(loose_end, |piece| image.pieces[piece].range.end))
         };
-        let begin_alike =
-            |(a, b): (&[u8], &[u8])| a.len().min(b.len()) >= 4 && (a.starts_with(b) || b.starts_with(a));
-        self.are_equal_strings(addresses) || constant(0).zip(constant(1)).is_some_and(begin_alike)
+        let begin_alike = |ranges: Both<Range<u64>>| {
+            let ends = lockstep(&self.images, &ranges, |pair| self.agree(pair)).ends;
+            ends[0] - ranges[0].start >= 4 && (0..2).any(|side| ends[side] == ranges[side].end)
+        };
+        self.are_equal_strings(addresses)
+            || constant(0).zip(constant(1)).map(Both::from).is_some_and(begin_alike)
     }
 
     /// The map may have paired a string with its twin from another object.

@@ -13,7 +13,7 @@ pub(super) use holes::{Hole, holes};
 
 use super::{
     alignment::align,
-    image::{NONE, Piece, Sort},
+    image::{NONE, Piece, Role, Sort},
     lockstep::Matched,
     map::{Map, Relation},
 };
@@ -24,6 +24,8 @@ use twins::Likeness;
 
 /// Each step is repeated until it finds nothing, but no more often than this.
 const ROUND_LIMIT: usize = 24;
+/// Twins that have changed partners may show that the twins which they use must do so too.
+const REPAIR_LIMIT: usize = 4;
 /// With so many changed pairs, and a tenth of all, the files are different programs, and little is left to find.
 const MANY_CHANGES: usize = 200;
 
@@ -41,7 +43,7 @@ struct Pairer<'a> {
     refused: Vec<Anchor>,
     /// Anchors from loads, stores and the like, which cannot lie outside what they are meant for.
     unbiased: HashSet<Anchor>,
-    /// The keys that several nameless functions have.
+    /// The keys that several functions have.
     repeated: HashSet<u64>,
     /// Anchors in zeros, which go together wherever they are, and whether each is doubtful.
     blank: Vec<(bool, Anchor)>,
@@ -84,9 +86,8 @@ const BY_POSITION: &[Step] = &[|it| it.pair_by_position()];
 pub(super) fn pair(map: &mut Map) {
     let (sure, doubtful, partial, blank, awaited, unlike) = Default::default();
     let mut seen = HashSet::default();
-    let nameless =
-        map.images[0].pieces.iter().filter(|piece| piece.sort == Sort::Function && piece.symbol.is_none());
-    let repeated = nameless.map(|piece| piece.key).filter(|&key| !seen.insert(key)).collect();
+    let functions = map.images[0].pieces.iter().filter(|piece| piece.sort == Sort::Function);
+    let repeated = functions.map(|piece| piece.key).filter(|&key| !seen.insert(key)).collect();
     let mut pairer = Pairer {
         repeated,
         map,
@@ -109,7 +110,10 @@ pub(super) fn pair(map: &mut Map) {
     pairer.settle(&[DOUBTFUL, BY_CONTENT, UNIQUE, UNLIKE]);
     pairer.settle(&[TWINS, DOUBTFUL, BY_CONTENT, UNLIKE]);
     pairer.settle(&[ZEROS, DOUBTFUL, TWINS]);
-    if !pairer.are_far_apart() && pairer.release_contradicted() {
+    for _ in 0..REPAIR_LIMIT {
+        if pairer.are_far_apart() || !pairer.release_contradicted() {
+            break;
+        }
         pairer.settle(&[DOUBTFUL, BY_CONTENT, ZEROS, TWINS]);
     }
     pairer.settle(&[UNLIKE, UNLIKE_RUNS, DOUBTFUL, ZEROS, TWINS]);
@@ -157,7 +161,12 @@ impl Pairer<'_> {
                 return;
             };
             match [0, 1].map(|side| self.map.images[side].piece_at(anchor[side])) {
-                [Some(first), Some(second)] => self.try_pieces([first, second]),
+                [Some(first), Some(second)] if self.can_pair([first, second]) => {
+                    self.try_pieces([first, second])
+                }
+                [Some(first), Some(second)] => {
+                    self.refused.extend((self.map.partner(0, first) != Some(second)).then_some(anchor))
+                }
                 [None, None] => {
                     self.try_run([0, 1].map(|side| self.map.images[side].without_mode(anchor[side])))
                 }
@@ -171,9 +180,10 @@ impl Pairer<'_> {
     fn may_be_other_twin(&self, pair: Both<usize>) -> bool {
         let ([a, b], image) = (self.map.references(pair), &self.map.images[0]);
         let apart = b.target.wrapping_sub(a.target).wrapping_sub(b.at.wrapping_sub(a.at)) as i64;
+        let is_loose_code = || image.area(a.target).is_some_and(|area| area.role == Role::Code);
         let has_twin = |piece: &Piece| piece.sort == Sort::Function && self.repeated.contains(&piece.key);
         apart.unsigned_abs() > if image.is_elastic() { 64 } else { 0 }
-            && image.pieces.get(image.target_pieces[pair[0]] as usize).is_some_and(has_twin)
+            && image.pieces.get(image.target_pieces[pair[0]] as usize).map_or_else(is_loose_code, has_twin)
     }
 
     /// Counts a new pair, and queues the places that its references lead to.

@@ -18,7 +18,7 @@ impl Pairer<'_> {
             && self.map.images[side].pieces[piece].sort != Sort::Veneer
     }
 
-    fn can_pair(&self, pieces: Both<usize>) -> bool {
+    pub(super) fn can_pair(&self, pieces: Both<usize>) -> bool {
         let sort = |side: usize| self.map.images[side].pieces[pieces[side]].sort;
         (0..2).all(|side| self.is_free(side, pieces[side])) && sort(0) == sort(1)
     }

@@ -1,16 +1,22 @@
-//! Undoes the runs that were paired on weak evidence, once better evidence contradicts them.
+//! Undoes the pairs that were made on weak evidence, once better evidence contradicts them.
 
 use super::{Anchor, Pairer};
 use crate::{
     Both,
     elf_file::{
         lockstep::lockstep,
-        map::{Relation, Run},
+        map::{Map, Relation, Run},
     },
 };
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::ops::Range;
+
+/// A user that has moved along with what it uses outvotes this many that have not.
+const COMPANION_VOTES: usize = 1024;
+
+/// A piece or run, and its counterpart.
+type Span = Both<Range<u64>>;
 
 impl Pairer<'_> {
     /// Returns whether there is anything to pair anew.
@@ -25,40 +31,21 @@ impl Pairer<'_> {
         true
     }
 
-    /// Equal things may have been paired by their neighbours, before a reference said which copy is meant.
+    /// Equal things may have been paired by their neighbours, or by the one weak function that now uses another object's.
     fn release_twins(&mut self, refused: &[Anchor]) -> bool {
         let map = &*self.map;
-        let run_from = |side: usize, address: u64| {
-            let address = map.images[side].without_mode(address);
-            let (start, run) = map.run_at(side, address).filter(|&(start, _)| start == address)?;
-            (!map.images[side].is_padding(start..run.end)).then(|| [start..run.end, run.other.clone()])
+        let rivals: Vec<(Anchor, Both<Span>)> =
+            refused.iter().filter_map(|&anchor| rivals_of(map, anchor)).collect();
+        let votes =
+            votes(map, &rivals.iter().flat_map(|(_, spans)| spans).map(|span| span[0].start).collect());
+        let count = |anchor: Anchor| votes.get(&anchor).copied().unwrap_or(0);
+        let is_outvoted = |(anchor, spans): &(Anchor, Both<Span>)| {
+            spans.iter().all(|span| count([span[0].start, span[1].start]) < count(*anchor).max(1))
         };
-        let twins = |anchor: &Anchor| {
-            let ([first, its_other], [second, other]) = (run_from(0, anchor[0])?, run_from(1, anchor[1])?);
-            let ends = lockstep(&map.images, &[first.clone(), second.clone()], |_| true).ends;
-            let are_twins =
-                its_other.start != second.start && (ends[0] == first.end || ends[1] == second.end);
-            are_twins.then_some([[first, its_other], [other, second]])
-        };
-        let mut released: Vec<Both<Range<u64>>> = refused.iter().filter_map(twins).flatten().collect();
-        if released.is_empty() {
-            return false;
-        }
-        // A pair that other references confirm stays.
-        let image = &map.images[0];
-        let paired_with = |index: usize| {
-            let at = map.translate(0, image.references[index].at)?;
-            map.images[1].references.get(map.images[1].first_reference(at)).filter(|other| other.at == at)
-        };
-        let starts: HashSet<u64> = released.iter().map(|ranges| ranges[0].start).collect();
-        let confirmed: HashSet<Anchor> = (0..image.references.len())
-            .filter(|&index| starts.contains(&(image.references[index].target & !1)))
-            .filter_map(|index| Some([image.references[index].target & !1, paired_with(index)?.target & !1]))
-            .collect();
-        released.retain(|ranges| !confirmed.contains(&[ranges[0].start, ranges[1].start]));
-        for ranges in &released {
-            self.map.shorten_run(ranges, [ranges[0].start, ranges[1].start]);
-        }
+        let (chosen, released): (Vec<Anchor>, Vec<Both<Span>>) =
+            rivals.into_iter().filter(is_outvoted).unzip();
+        released.iter().flatten().for_each(|span| self.map.shorten(span, [span[0].start, span[1].start]));
+        self.sure.extend(chosen);
         !released.is_empty()
     }
 
@@ -66,16 +53,60 @@ impl Pairer<'_> {
     fn shorten_overlong(&mut self) -> bool {
         let map = &*self.map;
         let contradicted = |(&start, run): (&u64, &Run)| {
-            let ranges = [start..run.end, run.other.clone()];
-            let matched = lockstep(&map.images, &ranges, |pair| {
+            let span = [start..run.end, run.other.clone()];
+            let matched = lockstep(&map.images, &span, |pair| {
                 map.relation(pair) != Relation::Conflict || map.agree(pair)
             });
-            (matched.ends[0] < run.end).then_some((ranges, matched.ends))
+            (matched.ends[0] < run.end).then_some((span, matched.ends))
         };
         let released: Vec<_> = map.runs[0].par_iter().filter_map(contradicted).collect();
-        for (ranges, ends) in &released {
-            self.map.shorten_run(ranges, *ends);
-        }
+        released.iter().for_each(|(span, ends)| self.map.shorten(span, *ends));
         !released.is_empty()
     }
+}
+
+/// If an anchor leads to equal things that have other partners: where they begin, and the two pairs that they are in.
+fn rivals_of(map: &Map, anchor: Anchor) -> Option<(Anchor, Both<Span>)> {
+    let span_from = |side: usize| {
+        let (image, start) = (&map.images[side], map.images[side].without_mode(anchor[side]));
+        let (own, other) = map
+            .span_at(side, start)
+            .filter(|(own, _)| own.start == start && !image.is_padding(own.clone()))?;
+        let name = image
+            .piece_at(start)
+            .map(|piece| image.pieces[piece].symbol.map(|symbol| image.symbols[symbol as usize].key));
+        Some((own, other, name))
+    };
+    let ((first, its_other, first_name), (second, other, second_name)) = (span_from(0)?, span_from(1)?);
+    (first_name == second_name && its_other.start != second.start).then_some(())?;
+    let ends = lockstep(&map.images, &[first.clone(), second.clone()], |_| true).ends;
+    let are_finished = [ends[0] == first.end, ends[1] == second.end];
+    let are_twins =
+        if first_name.is_some() { are_finished == [true; 2] } else { are_finished.contains(&true) };
+    are_twins.then_some(([first.start, second.start], [[first, its_other], [other, second]]))
+}
+
+/// How many paired references lead to each pair of places, of those whose first is among `starts`.
+fn votes(map: &Map, starts: &HashSet<u64>) -> HashMap<Anchor, usize> {
+    let mut votes = HashMap::default();
+    let [first, second] = &map.images;
+    for reference in first.references.iter().take_while(|_| !starts.is_empty()) {
+        let vote = || {
+            let target = [reference.target, reference.target & !1]
+                .into_iter()
+                .find(|target| starts.contains(target))?;
+            // A function's calls of itself agree with any pairing.
+            let own = map.span_at(0, target).filter(|(own, _)| !own.contains(&reference.at));
+            let at = own.and(map.translate(0, reference.at))?;
+            let other = second.references.get(second.first_reference(at)).filter(|other| other.at == at)?;
+            let is_companion =
+                other.target.wrapping_sub(other.at) == reference.target.wrapping_sub(reference.at);
+            Some((
+                [target, second.without_mode(other.target)],
+                if is_companion { COMPANION_VOTES } else { 1 },
+            ))
+        };
+        vote().into_iter().for_each(|(anchor, weight)| *votes.entry(anchor).or_default() += weight);
+    }
+    votes
 }

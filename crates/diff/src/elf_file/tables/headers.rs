@@ -3,7 +3,7 @@
 use super::{Files, Sections, symbols::counts_locals};
 use crate::{
     Both, Class, Kind, Node,
-    elf_file::{regions::Region, views::Part},
+    elf_file::{image::Sort, regions::Region, views::Part},
     report::Finding,
     shown,
 };
@@ -287,10 +287,19 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
             && !is_adrift
             && (is_loaded || a.address == b.address || elf.is_relocatable() && is_counted_on())
     };
+    let is_aligned_for_veneers = || {
+        let (side, image) = (usize::from(b.align > a.align), &files.judged.map.images);
+        let has_veneers = |side: usize| {
+            image[side].pieces.iter().any(|piece| {
+                piece.sort == Sort::Veneer && image[side].areas[piece.area as usize].section == indexes[side]
+            })
+        };
+        headers[side].align == 8 && has_veneers(side) && !has_veneers(1 - side)
+    };
     let fields = [
         ("type", !files.have_same_type(indexes)),
         ("flags", a.flags != b.flags),
-        ("alignment", a.align != b.align),
+        ("alignment", a.align != b.align && !is_aligned_for_veneers()),
         ("entry size", a.entry_size != b.entry_size),
         ("link", !files.are_same_section([a.link, b.link])),
         ("info", !is_same_info),

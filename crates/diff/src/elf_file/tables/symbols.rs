@@ -116,9 +116,12 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         [(Some(first), _), (Some(second), _)] if of(pair)[0].name.starts_with(b".LANCHOR") => {
             map.corresponds_in_code([first, second])
         }
-        [(Some(first), _), (Some(second), _)] if of(pair)[0].name == b"__global_pointer$" => {
-            map.corresponds([first, second])
-                || map.corresponds([first, second].map(|address| address.wrapping_sub(0x800)))
+        // It lies 2 KB after the start of the small data, or before the end of all data.
+        [(_, first), (_, second)] if of(pair)[0].name == b"__global_pointer$" => {
+            first == second
+                || [0, -0x800, 0x800]
+                    .into_iter()
+                    .any(|step| map.corresponds([first, second].map(|at| at.wrapping_add_signed(step))))
         }
         [(Some(first), _), (Some(second), _)] if of(pair)[0].name.starts_with(b".LC") => {
             let text = |side: usize, address: u64| base::c_string_at(map.images[side].bytes_from(address), 0);
