@@ -6,6 +6,7 @@ Needs Debian on x86-64, as root. The first run downloads and links the libraries
 """
 
 import argparse
+import functools
 import json
 import os
 import re
@@ -25,6 +26,8 @@ ALLOWED = ("link-order", "semantic-order", "weak-copy")
 # How far from a plant a nameless place may begin.
 NEAR = 4096
 DRAW_LIMIT = 40
+# Few pairs have a place for these, and reading the others to find that out is slow.
+PAIRS_FOR = {"DWARF attribute": r"^(stdc\+\+fs|asan)\..*symbols", "weak copy": r"^(boost|c\+\+|stdc|yaml-cpp|gtest|re2|protobuf|leveldb|cppunit|zmq)"}
 
 
 def verdict(binary: Path, pair: Path, second: Path) -> tuple[int, list[dict]]:
@@ -49,8 +52,15 @@ def names_place(program: Program, plant: Plant, names: set[str]) -> bool:
     return any(start <= address <= plant.address + 16 for address in addresses)
 
 
-def trial(binary: Path, pair: Path, program: Program, kind: str, random: Random) -> str | None:
+@functools.lru_cache(maxsize=256)
+def program_of(pair: Path) -> Program:
+    return Program(pair / "b", pair.with_suffix(".symbols") / "b", pair.name.split(".")[-3])
+
+
+def trial(binary: Path, pair: Path, kind: str, random: Random) -> str | None:
     """None if the library has no place for such a plant."""
+    if not re.search(PAIRS_FOR.get(kind, ""), pair.name) or len((program := program_of(pair)).functions) < 2:
+        return None
     plant = next(filter(None, (PLANTS[kind](program, random) for _ in range(DRAW_LIMIT))), None)
     if plant is None:
         return None
@@ -87,15 +97,12 @@ def main() -> int:
     print(f"{len(passing)} of {len(pairs)} pairs pass without a plant")
     kinds, random = [kind for kind in PLANTS if re.search(args.plants, kind)], Random(args.seed)
     outcomes: Counter[tuple[str, str]] = Counter()
-    programs: dict[Path, Program] = {}
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for number in range(args.trials):
             kind = kinds[number % len(kinds)]
             for pair in random.sample(passing, len(passing)):
-                if pair not in programs:
-                    programs[pair] = Program(pair / "b", pair.with_suffix(".symbols") / "b", pair.name.split(".")[-3])
-                if outcome := trial(binary, pair, programs[pair], kind, random):
+                if outcome := trial(binary, pair, kind, random):
                     outcomes[kind, outcome] += 1
                     break
     columns = ("named", "misplaced", "missed")

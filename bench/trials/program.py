@@ -58,8 +58,8 @@ class Program:
         listed = re.findall(r"(?m)^(\w+) (\w+) (\w) (\S+)$", names)
         self.labels = {name: int(at, 16) for at, name in re.findall(r"(?m)^(\w+) \w (\S+)$", names)}
         self.symbols = [Symbol(int(at, 16), int(size, 16), kind, name) for at, size, kind, name in listed]
-        text = self.sections[".text"]
-        self.functions = [it for it in self.symbols if 0 <= it.address - text.address < text.size]
+        text = self.sections.get(".text")
+        self.functions = [it for it in self.symbols if text and 0 <= it.address - text.address < text.size]
 
     def header_table(self, which: int) -> tuple[int, int, int]:
         """The offset, entry size and count of the program headers (0) or the section headers (1)."""

@@ -20,6 +20,11 @@ pub fn is_call_pair(machine: u16, kind: u32) -> bool {
     machine == EM_RISCV && matches!(kind, R_RISCV_CALL | R_RISCV_CALL_PLT)
 }
 
+/// Whether the relocation is for Arm's `movw` or `movt`.
+pub fn is_half_of_address(machine: u16, kind: u32) -> bool {
+    machine == EM_ARM && matches!(kind, R_ARM_MOVW_ABS_NC..=R_ARM_THM_MOVT_PREL)
+}
+
 /// Whether an instruction with this relocation counts from the end of its field. Both x86 ABIs use these numbers.
 pub fn counts_from_end(machine: u16, kind: u32) -> bool {
     matches!(machine, EM_386 | EM_X86_64) && matches!(kind, R_X86_64_PC32 | R_X86_64_PLT32)

@@ -7,7 +7,8 @@ use super::{
 };
 use crate::{Both, Class, Kind};
 use arch::references::fills;
-use std::ops::Range;
+use foldhash::HashSet;
+use std::{cell::LazyCell, ops::Range};
 
 /// A section's own alignment may be less than that of an input which left nothing in it.
 const LEAST_ALIGNMENT: u64 = 16;
@@ -26,7 +27,7 @@ pub(super) fn check(map: &Map, checked: &mut Checked) {
     spans.sort_by_key(|span| span[0].start);
     check_fall_through(map, &spans, checked);
     check_gaps(map, &spans, checked);
-    check_strings(map, &spans, checked);
+    check_items(map, &spans, checked);
     checked.changes.extend(super::intruders::find(map, &spans));
 }
 
@@ -55,8 +56,12 @@ fn check_fall_through(map: &Map, spans: &[Span], checked: &mut Checked) {
     }
 }
 
-/// A string must be whole on both sides, however its parts were paired. So must a table that begins with zeros.
-fn check_strings(map: &Map, spans: &[Span], checked: &mut Checked) {
+/// A string must be whole on both sides, however its parts were paired. So must a number, and a table that begins with zeros.
+fn check_items(map: &Map, spans: &[Span], checked: &mut Checked) {
+    let loaded = LazyCell::new(|| {
+        let loads = map.images[0].references.iter().filter(|reference| reference.is_access);
+        loads.map(|load| load.target).collect::<HashSet<u64>>()
+    });
     let goes_on_otherwise = |span: &Span, side: usize| {
         let (image, own) = (&map.images[side], &span[side]);
         let bytes = image
@@ -67,12 +72,25 @@ fn check_strings(map: &Map, spans: &[Span], checked: &mut Checked) {
             || image.piece_at(own.end).is_some()
             || image.is_referred_to(own.end);
         let text = bytes.iter().rev().take_while(|&&byte| is_text(byte)).count() as u64;
+        let item_size = |side: usize| {
+            let (image, start) = (&map.images[side], span[side].start);
+            Some(image.next_cut(start) - start)
+                .filter(|size| matches!(size, 4 | 8) && image.is_referred_to(start))
+        };
         let rest = match image.string_at(own.end - text) {
             _ if is_bound => return None,
             // A table of digits has no NUL, and the next object's data follows it.
             _ if text >= 16 && text.is_multiple_of(8) => return None,
             Some(string) if text >= 2 && string.len() > text as usize + 1 => {
                 &image.bytes_from(own.end)[..=string.len() - text as usize]
+            }
+
+            _ if item_size(side).is_some()
+                && item_size(0) == item_size(1)
+                && !bytes.len().is_multiple_of(4)
+                && loaded.contains(&span[0].start) =>
+            {
+                image.bytes_of(&(own.end..image.next_cut(own.start)))
             }
             _ if bytes.len() >= LONG_ZEROS
                 && image.is_referred_to(own.start)

@@ -90,7 +90,10 @@ impl Map {
             Leeway::Within => self.corresponds_exactly(targets) || self.load_equal_pointers(indexes),
             Leeway::End => self.corresponds_within(targets, 0, |_| false),
             Leeway::Stored => !self.lead_to_other_variables(indexes) && is_within(STORED_BIAS_REACH),
-            Leeway::Computed => is_within(BIAS_REACH) || self.moves_with_companion(indexes),
+            Leeway::Computed => {
+                !self.have_changed_places(targets)
+                    && (is_within(BIAS_REACH) || self.moves_with_companion(indexes))
+            }
         }
     }
 
@@ -112,6 +115,23 @@ impl Map {
             matches!(self.references(pair), [a, b] if a.has_form_of(b))
                 && self.relation(pair) == Relation::Agree
         })
+    }
+
+    /// Whether the addresses are those of two named variables that are neighbours, in another order on each side.
+    fn have_changed_places(&self, targets: Both<u64>) -> bool {
+        let begun = |side: usize| {
+            let image = &self.images[side];
+            image.piece_at(targets[side]).filter(|&piece| {
+                image.pieces[piece].sort == Sort::Object && image.pieces[piece].range.start == targets[side]
+            })
+        };
+        let are_swapped = |(first, second): (usize, usize)| {
+            [1, -1].into_iter().any(|step| {
+                self.partner(0, first) == second.checked_add_signed(step)
+                    && self.partner(1, second) == first.checked_add_signed(step)
+            })
+        };
+        begun(0).zip(begun(1)).filter(|&(first, _)| self.partner(0, first).is_some()).is_some_and(are_swapped)
     }
 
     /// Whether two stored pointers each lead to the start of a variable, and cannot be meant for the end of what is before it.
@@ -159,12 +179,15 @@ impl Map {
                 && self.translate(0, other.target) == Some(other.target.wrapping_add(shift))
                 && is_near()
         };
+
         let around = a.at.saturating_sub(POOL_REACH)..a.at.saturating_add(POOL_REACH);
         let function = image.piece_at(a.at).map_or(around, |piece| image.pieces[piece].range.clone());
         shift != 0
             && a.kind == Kind::Address
             && !image.is_relocatable
-            && image.references_in(&function).any(is_companion)
+            && (indexes[0].saturating_sub(WITNESS_SEARCH).max(image.first_reference(function.start))
+                ..image.first_reference(function.end).min(indexes[0] + WITNESS_SEARCH))
+                .any(is_companion)
     }
 
     /// Among the data of many objects, some has moved by any given amount. A pointer is taken to be meant for data

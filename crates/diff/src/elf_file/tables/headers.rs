@@ -290,9 +290,10 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
     let is_aligned_for_veneers = || {
         let (side, image) = (usize::from(b.align > a.align), &files.judged.map.images);
         let has_veneers = |side: usize| {
-            image[side].pieces.iter().any(|piece| {
-                piece.sort == Sort::Veneer && image[side].areas[piece.area as usize].section == indexes[side]
-            })
+            let (image, start) = (&image[side], headers[side].address);
+            let within =
+                image.piece_after(start)..image.piece_after(start.saturating_add(headers[side].size));
+            image.pieces[within].iter().any(|piece| piece.sort == Sort::Veneer)
         };
         headers[side].align == 8 && has_veneers(side) && !has_veneers(1 - side)
     };

@@ -10,7 +10,7 @@ use arch::{
     relocated::{self, keeps_instruction, relaxed_opcode},
 };
 use elf::{Elf, Relocation, SymbolTable, *};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use formats::Blob;
 use std::ops::Range;
 
@@ -50,6 +50,7 @@ pub(super) struct Linked<'a> {
     pub judged: &'a Judged,
     pub side: usize,
     pub addresses: &'a HashMap<&'a [u8], u64>,
+    pub imports: &'a HashSet<&'a [u8]>,
     pub inputs: &'a Inputs<'a>,
 }
 
@@ -286,11 +287,6 @@ impl<'a> Checker<'a> {
             _ => 4,
         };
         let linked = target..target.saturating_add(length.min(header.size - offset));
-        // What an x86 instruction stores after its field shifts the offset by that many bytes.
-        let shifts: &[u64] = if image.machine == EM_X86_64 { &[0, 1, 2, 4] } else { &[0] };
-        shifts.iter().any(|&shift| {
-            self.check(section, offset.saturating_add(shift)..header.size, linked.clone(), DEPTH_LIMIT)
-                .is_some()
-        })
+        self.check(section, offset..header.size, linked, DEPTH_LIMIT).is_some()
     }
 }

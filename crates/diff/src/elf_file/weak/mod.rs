@@ -127,6 +127,14 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
             .map(|symbol| (symbol.plain_name(), symbol.address | u64::from(symbol.is_thumb)))
             .collect::<HashMap<_, _>>()
     });
+    let imports = images.each_ref().map(|image| {
+        image
+            .imports
+            .iter()
+            .take_while(|_| !input_sets.is_empty())
+            .map(|(_, name)| &**name)
+            .collect::<HashSet<_>>()
+    });
     for (number, objects) in input_sets.iter().enumerate() {
         let inputs = Inputs { objects, named: &addresses[0], hidden: OnceLock::new() };
         let mut copies: HashMap<usize, Vec<Copy>> = HashMap::default();
@@ -155,7 +163,13 @@ pub(super) fn prove(judged: &Judged, input_sets: &[&[Blob]]) -> Proofs {
                 .iter()
                 .filter(|copy| copied.iter().all(|bytes| memchr::memmem::find(&copy.object, bytes).is_some()))
                 .filter_map(|copy| {
-                    let linked = Linked { judged, side, addresses: &addresses[side], inputs: &inputs };
+                    let linked = Linked {
+                        judged,
+                        side,
+                        addresses: &addresses[side],
+                        imports: &imports[side],
+                        inputs: &inputs,
+                    };
                     linked.vouched_by(copy, index)
                 })
                 .take(2)

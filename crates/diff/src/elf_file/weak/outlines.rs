@@ -9,8 +9,8 @@ use std::ops::Range;
 
 /// The bytes by which a function is looked up, and the most that a relocation changes.
 const WORD: usize = 4;
-/// No more functions than this that begin alike are tried at one place.
-const CANDIDATE_LIMIT: usize = 1024;
+/// The search ends when it has compared this many bytes for each byte of code.
+const EFFORT_LIMIT: usize = 256;
 
 /// A function's bytes, with `None` where the linker writes.
 type Outline = Vec<Option<u8>>;
@@ -61,17 +61,20 @@ impl Outlines {
 
     /// The functions in `code`, as offsets.
     pub fn find(&self, code: &[u8]) -> Vec<Range<usize>> {
-        let (mut found, mut at) = (Vec::new(), 0);
-        while let Some(first) = code.get(at..).and_then(<[u8]>::first_chunk).filter(|_| !self.0.is_empty()) {
+        let (mut found, mut at, mut effort_left) = (Vec::new(), 0, EFFORT_LIMIT.saturating_mul(code.len()));
+        while let Some(first) =
+            code.get(at..).and_then(<[u8]>::first_chunk).filter(|_| !self.0.is_empty() && effort_left > 0)
+        {
             let fits = |outline: &&Outline| {
-                outline.len() <= code.len() - at
-                    && outline.iter().zip(&code[at..]).all(|(own, &byte)| own.is_none_or(|own| own == byte))
+                let equal = outline
+                    .iter()
+                    .zip(&code[at..])
+                    .take_while(|&(own, &byte)| own.is_none_or(|own| own == byte))
+                    .count();
+                effort_left = effort_left.saturating_sub(equal);
+                equal == outline.len()
             };
-            let length = self
-                .0
-                .get(first)
-                .and_then(|alike| alike.iter().take(CANDIDATE_LIMIT).find(fits))
-                .map(Vec::len);
+            let length = self.0.get(first).and_then(|alike| alike.iter().find(fits)).map(Vec::len);
             found.extend(length.map(|length| at..at + length));
             at += length.unwrap_or(1).next_multiple_of(2);
         }

@@ -7,7 +7,7 @@ use crate::elf_file::{
 };
 use arch::{
     references::{Kind, Reference},
-    relocated::counts_from_end,
+    relocated::{counts_from_end, is_half_of_address},
 };
 use elf::*;
 
@@ -16,8 +16,8 @@ struct Target {
     address: u64,
     /// How far past its symbol the relocation puts it.
     addend: u64,
-    /// How much farther it may be.
-    slack: u64,
+    /// Otherwise the addend is hidden in an instruction.
+    is_exact: bool,
 }
 
 impl Target {
@@ -32,25 +32,36 @@ impl Target {
     ) -> Self {
         let stored = original.first_chunk().map_or(0, |&word| i32::from_le_bytes(word)) as u64;
         let operation = arch::data_field(image.machine, relocation.kind).map(|field| field.operation);
+        let linked = image.encoding.reader(image.bytes_from(at)).i32().unwrap_or(0) as u64;
+        // A relative field is the symbol's address plus the addend, less the field's own address.
+        let past_symbol =
+            |addend: u64| address.wrapping_sub(linked.wrapping_sub(addend).wrapping_add(at)) as i32 as u64;
         let is_in_code = image.area(at).is_some_and(Area::is_code);
-        // x86 counts from the end of the instruction, which is that of the field or up to four bytes on.
-        let to_end = if is_in_code && counts_from_end(image.machine, relocation.kind) { 4 } else { 0 };
-        let (addend, slack) = match relocation.addend {
-            Some(addend) if image.machine == EM_X86_64 && is_in_code => {
-                ((addend as u64).wrapping_add(to_end), 8 - to_end)
+        let (addend, is_exact) = match relocation.addend {
+            _ if is_indirect => (0, true),
+            // x86 counts from the end of the instruction, which is up to eight bytes after the field's start.
+            Some(addend)
+                if image.machine == EM_X86_64 && is_in_code && past_symbol(0).wrapping_sub(4) <= 4 =>
+            {
+                (past_symbol(addend as u64), true)
             }
-            Some(addend) => (addend as u64, 0),
-            None if is_indirect => (0, 1),
-            None if image.machine == EM_386 => (stored.wrapping_add(to_end), 0),
-            None if operation == Some(arch::Operation::PcRelative) => {
-                // The linked word is the symbol's address plus the addend, less the word's own address.
-                let symbol = image.word_at(at).unwrap_or(0).wrapping_sub(stored).wrapping_add(at);
-                (address.wrapping_sub(symbol) as i32 as u64, 0)
+            // The linker has turned a load from the GOT into a number.
+            Some(_)
+                if image.machine == EM_X86_64
+                    && operation.is_none_or(|it| it != arch::Operation::Set)
+                    && is_in_code =>
+            {
+                (0, true)
             }
-            None if operation.is_some() => (stored, 0),
-            None => (0, u64::MAX),
+            Some(addend) => (addend as u64, true),
+            None if is_in_code && counts_from_end(image.machine, relocation.kind) => {
+                (stored.wrapping_add(4), true)
+            }
+            None if operation == Some(arch::Operation::PcRelative) => (past_symbol(stored), true),
+            None if image.machine == EM_386 || operation.is_some() => (stored, true),
+            None => (0, false),
         };
-        Self { address, addend, slack }
+        Self { address, addend, is_exact }
     }
 }
 
@@ -93,6 +104,13 @@ impl Checker<'_> {
             Some(Err(place)) => Target::new(image, relocation, original, at, place, true),
             None => Target::new(image, relocation, original, at, address, false),
         };
+        // Any other relocation whose addend is unknown asks for a GOT slot, and this is none.
+        let is_direct = reference.kind != Kind::Address
+            || symbol.kind() == STT_TLS
+            || is_half_of_address(image.machine, relocation.kind);
+        if !target.is_exact && !is_direct {
+            return false;
+        }
         if symbol.binding() == STB_LOCAL {
             let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else {
                 return true;
@@ -108,7 +126,8 @@ impl Checker<'_> {
         }
         match self.linked.addresses.get(name) {
             Some(&named) if reference.kind == Kind::Branch => target.address & !1 == named & !1,
-            Some(&named) => target.address.wrapping_sub(named.wrapping_add(target.addend)) <= target.slack,
+            Some(&named) if target.is_exact => target.address == named.wrapping_add(target.addend),
+            Some(&named) => symbol.kind() == STT_TLS || target.address.abs_diff(named) <= BIAS_REACH,
             None => self.check_hidden(name, relocation, reference.kind == Kind::Branch, &target, depth),
         }
     }
@@ -123,11 +142,10 @@ impl Checker<'_> {
         depth: usize,
     ) -> bool {
         let image = self.image();
-        let is_imported = || image.imports.iter().any(|(_, import)| **import == *name);
-        if self.linked.inputs.definitions(name).is_empty() && is_imported() {
+        if self.linked.imports.contains(name) && self.linked.inputs.definitions(name).is_empty() {
             return false;
         }
-        let is_known = is_call || target.slack != u64::MAX;
+        let is_known = is_call || target.is_exact;
         if is_known {
             let first_seen = *self
                 .hidden
@@ -150,7 +168,7 @@ impl Checker<'_> {
             let copies = self.linked.inputs.definitions(name);
             copies.is_empty() || copies.iter().any(|copy| self.linked.resembles(copy, entry))
         };
-        let is_at_start = is_call || is_known && target.addend.wrapping_add(target.slack) <= target.slack;
+        let is_at_start = is_call || is_known && target.addend == 0;
         image.area(target.address).is_some_and(fits)
             && image.symbol_near(target.address).is_none_or(|other| other.size == 0)
             && (!is_at_start || depth > 0 || is_as_defined())
