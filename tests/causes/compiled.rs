@@ -224,3 +224,16 @@ fn the_example_shows_its_three_causes() {
         .collect();
     assert_eq!((output.status.success(), labels), (true, vec!["code", "link-order", "build-path", "bytes"]));
 }
+
+#[test]
+fn another_library_name_changes_no_symbol() {
+    let script = "echo 'V1 { global: get; };' >map
+        for n in a b; do cc -shared -fPIC -O1 -Wl,--version-script=map,-soname,lib$n.so x.c -o $n; done";
+    let (_folder, first, second) = one_source(
+        "int outside(void); int get(void) { return outside(); } int other(void) { return get(); }",
+        script,
+    );
+    let outcome = diff(&[&first, &second]);
+    assert_eq!(outcome.kinds(), ["data"], "{}", outcome.report);
+    assert!(outcome.names("data").iter().all(|name| name.starts_with(['.', 'D'])), "{}", outcome.report);
+}

@@ -70,6 +70,13 @@ pub struct SymbolVersion<'a> {
     pub version: Option<Version<'a>>,
 }
 
+impl<'a> SymbolVersion<'a> {
+    /// Index 1 only says that a symbol is global, although the file's own name is defined under it.
+    pub fn named(&self) -> Option<Version<'a>> {
+        self.version.filter(|_| self.index > 1)
+    }
+}
+
 /// The version of each dynamic symbol.
 #[derive(Clone, Debug, Default)]
 pub struct Versions<'a> {

@@ -204,14 +204,15 @@ fn immediate(walk: &mut Walk<'_>, at: u64, word: u32, state: &mut State) {
     if bits(word, 24, 5) == 0b10000 && !walk.program.is_relocatable {
         let near = at.wrapping_add(adr_offset(word));
         // Where `adrp` would meet erratum 843419, the linker may use `adr` for the same page.
-        if word & IS_ADRP != 0 || near & 0xfff == 0 && at & 0xff8 == 0xff8 {
+        let follows_nop = walk.word_at(at.wrapping_sub(4)) == Some(NOP);
+        if word & IS_ADRP != 0 || near & 0xfff == 0 && at & 0xff8 == 0xff8 && !follows_nop {
             let address = if word & IS_ADRP != 0 { page(at, word) } else { near };
 
             value = Some(Value::Page {
                 address,
                 step: walk.refer(at, 4, Kind::Page, word & !ADR_FIELD | IS_ADRP, address),
             });
-        } else if !walk.is_in_function(near) && walk.word_at(at.wrapping_sub(4)) == Some(NOP) {
+        } else if !walk.is_in_function(near) && follows_nop {
             // What lld makes of `adrp` and `add` when the target is near.
             walk.refer(at - 4, 4, Kind::Part, 0x9000_0000 | destination, 0);
             walk.refer(at, 4, Kind::Address, 0x9100_0000 | destination << 5 | destination, near);

@@ -101,6 +101,10 @@ impl<'a> X86<'a> {
             .iter()
             .flatten()
             .find_map(|value| if let Value::Address(base) = value { Some(*base) } else { None });
+        // GCC may load an offset from the GOT on its own, and add it later.
+        let is_bare_number = instruction.mnemonic() == Mnemonic::Lea
+            && instruction.memory_base() == Register::None
+            && instruction.memory_index() == Register::None;
         let is_from_thread =
             self.is_thread_segment() || has(|value| matches!(value, Value::ThreadPointer(_)));
 
@@ -122,6 +126,7 @@ impl<'a> X86<'a> {
         } else if let Some(target) = self.in_program_from_got(program, offset).filter(|_| {
             self.slot(state).is_none()
                 && (!(0..LARGE_OFFSET).contains(&(offset as i64))
+                    || is_bare_number
                     || has(|value| matches!(value, Value::Reloaded | Value::Indexed)))
         }) {
             walk.perhaps_refer(at, 4, Kind::Address, 0, target);

@@ -7,6 +7,9 @@ use elf::SHF_WRITE;
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 
+/// Fewer zeros than this may be padding.
+const LEAST_LEFT_OVER: u64 = 16;
+
 /// Nameless zeros between neighbours that have moved by another amount, which is given. By their start on `side`.
 fn suspects<'a>(map: &Map, spans: &'a [Span], side: usize) -> HashMap<u64, (&'a Span, u64)> {
     let (image, other) = (&map.images[side], 1 - side);
@@ -45,7 +48,8 @@ fn suspects<'a>(map: &Map, spans: &'a [Span], side: usize) -> HashMap<u64, (&'a 
                 .map(|span| span[side].end - span[side].start)
                 .iter()
                 .sum::<u64>()
-                < after[side].end - before[side].start
+                + LEAST_LEFT_OVER
+                <= after[side].end - before[side].start
     };
     let alone = spans.array_windows().filter(intrudes).map(|[before, middle, _]| (before, middle));
     let swapped = spans

@@ -7,6 +7,7 @@ mod by_section;
 mod changes;
 mod dwarf;
 mod findings;
+mod fragments;
 mod image;
 mod intruders;
 mod listing;

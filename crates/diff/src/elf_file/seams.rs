@@ -2,19 +2,15 @@
 
 use super::{
     changes::{Change, Checked},
-    image::{Area, Image, Role, Sort, is_text},
+    image::{Area, Image, Role, Sort},
     map::Map,
 };
 use crate::{Both, Class, Kind};
 use arch::references::fills;
-use foldhash::HashSet;
-use std::{cell::LazyCell, ops::Range};
+use std::ops::Range;
 
 /// A section's own alignment may be less than that of an input which left nothing in it.
 const LEAST_ALIGNMENT: u64 = 16;
-
-/// More zeros than follow an empty string.
-const LONG_ZEROS: usize = 32;
 
 /// A piece or run, and its counterpart.
 pub(super) type Span = Both<Range<u64>>;
@@ -27,7 +23,7 @@ pub(super) fn check(map: &Map, checked: &mut Checked) {
     spans.sort_by_key(|span| span[0].start);
     check_fall_through(map, &spans, checked);
     check_gaps(map, &spans, checked);
-    check_items(map, &spans, checked);
+    checked.changes.extend(super::fragments::find(map, &spans));
     checked.changes.extend(super::intruders::find(map, &spans));
 }
 
@@ -53,59 +49,6 @@ fn check_fall_through(map: &Map, spans: &[Span], checked: &mut Checked) {
         {
             checked.changes.push(Change::of_place(span.clone(), Kind::Code));
         }
-    }
-}
-
-/// A string must be whole on both sides, however its parts were paired. So must a number, and a table that begins with zeros.
-fn check_items(map: &Map, spans: &[Span], checked: &mut Checked) {
-    let loaded = LazyCell::new(|| {
-        let loads = map.images[0].references.iter().filter(|reference| reference.is_access);
-        loads.map(|load| load.target).collect::<HashSet<u64>>()
-    });
-    let goes_on_otherwise = |span: &Span, side: usize| {
-        let (image, own) = (&map.images[side], &span[side]);
-        let bytes = image
-            .area(own.start)
-            .filter(|area| area.role == Role::Data && !area.has(elf::SHF_WRITE) && !image.is_relocatable)
-            .map(|_| image.bytes_of(own))?;
-        let is_bound = image.piece_at(own.start).is_some()
-            || image.piece_at(own.end).is_some()
-            || image.is_referred_to(own.end);
-        let text = bytes.iter().rev().take_while(|&&byte| is_text(byte)).count() as u64;
-        let item_size = |side: usize| {
-            let (image, start) = (&map.images[side], span[side].start);
-            Some(image.next_cut(start) - start)
-                .filter(|size| matches!(size, 4 | 8) && image.is_referred_to(start))
-        };
-        let rest = match image.string_at(own.end - text) {
-            _ if is_bound => return None,
-            // A table of digits has no NUL, and the next object's data follows it.
-            _ if text >= 16 && text.is_multiple_of(8) => return None,
-            Some(string) if text >= 2 && string.len() > text as usize + 1 => {
-                &image.bytes_from(own.end)[..=string.len() - text as usize]
-            }
-
-            _ if item_size(side).is_some()
-                && item_size(0) == item_size(1)
-                && !bytes.len().is_multiple_of(4)
-                && loaded.contains(&span[0].start) =>
-            {
-                image.bytes_of(&(own.end..image.next_cut(own.start)))
-            }
-            _ if bytes.len() >= LONG_ZEROS
-                && image.is_referred_to(own.start)
-                && image.is_padding(own.clone()) =>
-            {
-                image.bytes_from(own.end).get(..1).filter(|next| {
-                    next != &[0] && image.string_at(own.end).is_none_or(|text| text.len() < 4)
-                })?
-            }
-            _ => return None,
-        };
-        (!map.images[1 - side].bytes_from(span[1 - side].end).starts_with(rest)).then_some(())
-    };
-    for span in spans.iter().filter(|span| (0..2).any(|side| goes_on_otherwise(span, side).is_some())) {
-        checked.changes.push(Change::of_place(span.clone(), Kind::Data));
     }
 }
 

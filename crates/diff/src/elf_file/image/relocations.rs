@@ -116,7 +116,7 @@ pub(super) fn read(image: &Image, file: &Blob, debug: &DebugFile<'_>) -> Relocat
                 continue;
             }
             let version =
-                versions.of_symbol(relocation.symbol as usize).and_then(|it| it.version).map(|it| it.name);
+                versions.of_symbol(relocation.symbol as usize).and_then(|it| it.named()).map(|it| it.name);
             let name = symbols.get(relocation.symbol as usize).map(|symbol| symbols.name(&symbol));
             let is_usual = name.is_some() && relocation.addend.is_none_or(|addend| addend == 0);
             for_loader(image, relocation, (key((name, version, relocation.addend)), is_usual), &mut found);

@@ -92,7 +92,7 @@ pub(super) fn read(
             let scope = if symbol.binding() == STB_LOCAL {
                 source
             } else {
-                versions.of_symbol(index).and_then(|it| it.version).map_or(&[][..], |it| it.name)
+                versions.of_symbol(index).and_then(|it| it.named()).map_or(&[][..], |it| it.name)
             };
             let (address, kind, binding) = (address - u64::from(is_thumb), symbol.kind(), symbol.binding());
             symbols.push(Symbol {

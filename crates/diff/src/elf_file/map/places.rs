@@ -37,7 +37,15 @@ impl Map {
     }
 
     pub(super) fn corresponds_exactly(&self, addresses: Both<u64>) -> bool {
-        let there = self.translate(0, self.settled(0, addresses[0]));
+        // The middle of a call's longer form would pass for the instruction after its shorter one.
+        let is_within_call = |side: usize| {
+            let (image, address) = (&self.images[side], addresses[side]);
+            image.is_elastic()
+                && address.is_multiple_of(2)
+                && !image.may_begin(address)
+                && image.area(address).is_some_and(|area| area.is_code())
+        };
+        let there = self.translate(0, self.settled(0, addresses[0])).filter(|_| !(0..2).any(is_within_call));
         there.is_some_and(|there| self.settled(1, there) == self.settled(1, addresses[1]))
             || self.are_same_edge(addresses)
     }

@@ -295,7 +295,7 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
                 image.piece_after(start)..image.piece_after(start.saturating_add(headers[side].size));
             image.pieces[within].iter().any(|piece| piece.sort == Sort::Veneer)
         };
-        headers[side].align == 8 && has_veneers(side) && !has_veneers(1 - side)
+        [headers[1 - side].align, headers[side].align] == [4, 8] && has_veneers(side)
     };
     let fields = [
         ("type", !files.have_same_type(indexes)),

@@ -40,7 +40,7 @@ fn entries<'a>(sections: &Sections<'a>, side: usize, table: &SymbolTable<'a>) ->
         source = if symbol.kind() == STT_FILE { name } else { source };
         let version = versions
             .of_symbol(index)
-            .map(|it| (it.is_hidden, it.version.map(|version| (version.name, version.file)).ok_or(it.index)));
+            .map(|it| (it.is_hidden, it.named().map(|version| (version.name, version.file)).ok_or(it.index)));
         let place = section.map(|section| elf.section_name(section)).ok_or(symbol.shndx);
         let name_key =
             if symbol.kind() == STT_FILE { key(&*files.facts.normalise(side, name).text) } else { key(name) };
