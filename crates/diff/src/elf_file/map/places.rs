@@ -36,7 +36,7 @@ impl Map {
         self.corresponds_exactly(addresses) || self.are_biased(addresses, reach, is_meant)
     }
 
-    pub(super) fn corresponds_exactly(&self, addresses: Both<u64>) -> bool {
+    pub fn corresponds_exactly(&self, addresses: Both<u64>) -> bool {
         // The middle of a call's longer form would pass for the instruction after its shorter one.
         let is_within_call = |side: usize| {
             let (image, address) = (&self.images[side], addresses[side]);

@@ -3,7 +3,7 @@
 use super::{Files, Sections, symbols::counts_locals};
 use crate::{
     Both, Class, Kind, Node,
-    elf_file::{image::Sort, regions::Region, views::Part},
+    elf_file::{regions::Region, views::Part},
     report::Finding,
     shown,
 };
@@ -287,20 +287,14 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
             && !is_adrift
             && (is_loaded || a.address == b.address || elf.is_relocatable() && is_counted_on())
     };
-    let is_aligned_for_veneers = || {
-        let (side, image) = (usize::from(b.align > a.align), &files.judged.map.images);
-        let has_veneers = |side: usize| {
-            let (image, start) = (&image[side], headers[side].address);
-            let within =
-                image.piece_after(start)..image.piece_after(start.saturating_add(headers[side].size));
-            image.pieces[within].iter().any(|piece| piece.sort == Sort::Veneer)
-        };
-        [headers[1 - side].align, headers[side].align] == [4, 8] && has_veneers(side)
-    };
+    // GNU ld aligns the room that it makes for veneers, even if that stays empty.
+    let is_aligned_for_veneers = files.elf(0).machine() == EM_ARM
+        && a.has(SHF_EXECINSTR)
+        && matches!((a.align, b.align), (4, 8) | (8, 4));
     let fields = [
         ("type", !files.have_same_type(indexes)),
         ("flags", a.flags != b.flags),
-        ("alignment", a.align != b.align && !is_aligned_for_veneers()),
+        ("alignment", a.align != b.align && !is_aligned_for_veneers),
         ("entry size", a.entry_size != b.entry_size),
         ("link", !files.are_same_section([a.link, b.link])),
         ("info", !is_same_info),

@@ -59,7 +59,7 @@ pub(super) struct Vouched {
     pub object: Blob,
     /// The changes that were found in it.
     pub changes: Vec<usize>,
-    /// Where the references to names that the linked file lacks lead, by a key of the name and addend.
+    /// Where the names that the linked file lacks are, by their keys.
     pub hidden: HashMap<u64, u64>,
     /// Equal for copies that must give the same linked function.
     pub key: u64,
@@ -276,10 +276,14 @@ impl<'a> Checker<'a> {
     fn check_sample(&mut self, section: usize, offset: u64, target: u64) -> bool {
         let image = &self.linked.judged.map.images[self.linked.side];
         let Some(has_bytes) = image.area(target).map(|area| !area.bytes.is_empty()) else { return false };
-        let Some(header) = self.elf.sections.get(section).filter(|header| has_bytes && offset < header.size)
-        else {
+        let Some(header) = self.elf.sections.get(section).filter(|header| offset < header.size) else {
             return true;
         };
+        if !has_bytes {
+            // Zeros show only whether their section begins where it can.
+            return header.kind == SHT_NOBITS
+                && target.wrapping_sub(offset).is_multiple_of(header.align.max(1));
+        }
         let length = match (image.string_at(target), image.piece_at(target)) {
             (Some(text), _) => text.len() as u64 + 1,
             (_, Some(piece)) => (image.pieces[piece].range.end - target).min(SAMPLE),

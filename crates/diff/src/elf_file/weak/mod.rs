@@ -35,6 +35,7 @@ pub(super) struct Copy {
     pub object: Blob,
     pub section: usize,
     pub range: Range<u64>,
+    is_thumb: bool,
 }
 
 /// The relocations that change bytes in that part of a section.
@@ -215,8 +216,11 @@ fn is_choice(judged: &Judged, index: usize, [first, second]: Both<&Vouched>) -> 
     let map = &judged.map;
     let agrees = |(name, &target): (&u64, &u64)| {
         second.hidden.get(name).is_none_or(|&other| {
-            map.translate(0, target).is_none() && map.translate(1, other).is_none()
-                || map.corresponds([target, other])
+            match (map.translate(0, target), map.translate(1, other)) {
+                (None, None) => true,
+
+                _ => map.corresponds_exactly([target, other]),
+            }
         })
     };
     let starts = judged.changes[index].ranges.each_ref().map(|range| range.start);
@@ -252,6 +256,7 @@ fn copies_in<K>(object: &Blob, select: impl Fn(&[u8], bool) -> Option<K>) -> Vec
                 object: object.clone(),
                 section: section as usize,
                 range: start..start.checked_add(symbol.size)?,
+                is_thumb: start != symbol.value,
             },
         ))
     };

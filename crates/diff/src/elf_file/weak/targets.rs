@@ -115,6 +115,14 @@ impl Checker<'_> {
             let Some(section) = self.symbols.section_of(relocation.symbol as usize, &symbol) else {
                 return true;
             };
+            // Wrong instructions would run if the Thumb bit were wrong.
+            if symbol.kind() == STT_FUNC
+                && target.addend == 0
+                && (target.address ^ symbol.value) & 1 != 0
+                && image.machine == EM_ARM
+            {
+                return false;
+            }
             // The linker places each merged constant on its own, and adds the addend afterwards.
             let is_merged = symbol.kind() != STT_SECTION
                 && self.elf.section(section).is_some_and(|header| header.has(SHF_MERGE));
@@ -125,35 +133,23 @@ impl Checker<'_> {
             return self.check_local(section as usize, offset & !u64::from(is_thumb), address, depth);
         }
         match self.linked.addresses.get(name) {
-            Some(&named) if reference.kind == Kind::Branch => target.address & !1 == named & !1,
+            Some(&named) if reference.kind == Kind::Branch => target.address == named,
             Some(&named) if target.is_exact => target.address == named.wrapping_add(target.addend),
             Some(&named) => symbol.kind() == STT_TLS || target.address.abs_diff(named) <= BIAS_REACH,
-            None => self.check_hidden(name, relocation, reference.kind == Kind::Branch, &target, depth),
+            None => self.check_hidden(name, reference.kind == Kind::Branch, &target, depth),
         }
     }
 
     /// Without its name, the target must at least be nameless, a function if it is called, and begin as the inputs define it.
-    fn check_hidden(
-        &mut self,
-        name: &[u8],
-        relocation: Relocation,
-        is_call: bool,
-        target: &Target,
-        depth: usize,
-    ) -> bool {
+    fn check_hidden(&mut self, name: &[u8], is_call: bool, target: &Target, depth: usize) -> bool {
         let image = self.image();
         if self.linked.imports.contains(name) && self.linked.inputs.definitions(name).is_empty() {
             return false;
         }
         let is_known = is_call || target.is_exact;
-        if is_known {
-            let first_seen = *self
-                .hidden
-                .entry(key((name, (!is_call).then_some(target.addend), relocation.kind)))
-                .or_insert(target.address);
-            if is_call && first_seen != target.address {
-                return false;
-            }
+        let start = if is_call { target.address } else { target.address.wrapping_sub(target.addend) };
+        if is_known && *self.hidden.entry(key(name)).or_insert(start) != start {
+            return false;
         }
         let entry = image.without_mode(target.address);
         let is_whole = image.piece_at(entry).is_none_or(|piece| image.pieces[piece].range.start == entry);
@@ -166,7 +162,10 @@ impl Checker<'_> {
         };
         let is_as_defined = || {
             let copies = self.linked.inputs.definitions(name);
-            copies.is_empty() || copies.iter().any(|copy| self.linked.resembles(copy, entry))
+            copies.is_empty()
+                || copies.iter().any(|copy| {
+                    copy.is_thumb == (entry != target.address) && self.linked.resembles(copy, entry)
+                })
         };
         let is_at_start = is_call || is_known && target.addend == 0;
         image.area(target.address).is_some_and(fits)
