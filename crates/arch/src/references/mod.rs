@@ -48,7 +48,7 @@ pub struct Reference {
     pub kind: Kind,
     /// `false` if the bytes may also be a plain number, or no instruction at all.
     pub is_certain: bool,
-    /// The instruction reads or writes at `target` itself, so that cannot lie outside the variable that is meant.
+    /// The instruction reads, writes or always goes to `target` itself, so that cannot lie outside what is meant.
     pub is_access: bool,
 }
 

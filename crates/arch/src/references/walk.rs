@@ -159,7 +159,7 @@ impl<'a> Walk<'a> {
     #[inline]
     pub fn note_access(&mut self, at: u64) {
         if let Some(last) = self.found.references.last_mut().filter(|last| last.at == at) {
-            last.is_access = last.is_certain && last.kind == Kind::Address;
+            last.is_access = last.is_certain && matches!(last.kind, Kind::Address | Kind::ThreadLocal);
         }
     }
 
@@ -351,6 +351,12 @@ impl<'a> Walk<'a> {
             }
             if (self.function.is_empty() || next >= end) && !self.is_doubtful {
                 self.note_fall_through(at..next, matches!(flow, Flow::Next | Flow::Branch(_)));
+            }
+            if matches!(flow, Flow::Call(_) | Flow::Jump(_))
+                && let Some(last) = self.found.references.last_mut()
+            {
+                last.is_access |=
+                    last.kind == Kind::Branch && last.is_certain && (at..next).contains(&last.at);
             }
             let flow = match flow {
                 Flow::Branch(_) if self.awaits_linker(at..next) => Flow::Next,

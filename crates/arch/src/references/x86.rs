@@ -55,8 +55,10 @@ impl<'a> X86<'a> {
     /// Whether memory is read or written where the displacement leads, with no index added.
     fn is_plain_access(&self, program: &Program<'_>, state: &State) -> bool {
         let base = number(self.instruction.memory_base());
-        let is_fixed = base
-            .is_none_or(|base| program.base.is_some_and(|got| state.get(base) == Some(Value::Address(got))));
+        let is_fixed = base.is_none_or(|base| match state.get(base) {
+            Some(Value::Address(address)) => Some(address) == program.base,
+            value => value == Some(Value::ThreadBlock),
+        });
         let is_hint = matches!(
             self.instruction.mnemonic(),
             Mnemonic::Lea
@@ -114,7 +116,9 @@ impl<'a> X86<'a> {
             walk.refer(at, 4, Kind::Address, 0, base.wrapping_add(offset));
             return Some(base.wrapping_add(offset) & 0xffff_ffff);
         } else if has(|value| *value == Value::ThreadBlock) {
-            walk.perhaps_refer(at, 4, Kind::ThreadLocal, 0, offset);
+            let number = walk.perhaps_refer(at, 4, Kind::ThreadLocal, 0, offset);
+            // An assembler spends four bytes on so small a number only if the linker is to fill it in.
+            walk.found.references[number as usize].is_certain = offset < 0x80;
         } else if program.fixed_addresses.contains(&(offset & program.encoding.word_mask())) {
             let is_certain =
                 instruction.memory_base() == Register::None && instruction.mnemonic() != Mnemonic::Lea;

@@ -212,12 +212,14 @@ fn string_table(image: &Image, room: Range<u64>) -> Option<Vec<Reference>> {
             ..Reference::new(at, 4, Kind::Address, FROM_TABLE, target)
         })
     };
-    let entries: Vec<Reference> =
+    let mut entries: Vec<Reference> =
         (table..area.range.end.min(room.end).min(next_cut)).step_by(4).map_while(entry).collect();
     // Some strings are stored as the ends of others.
     let whole = entries
         .iter()
         .filter(|entry| image.bytes_from(entry.target.wrapping_sub(1)).first() == Some(&0))
         .count();
+    let is_certain = whole == entries.len() && entries.chunk_by(|a, b| a.target == b.target).count() > 2;
+    entries.iter_mut().for_each(|entry| entry.is_certain = is_certain);
     (whole >= 2 && 2 * whole >= entries.len()).then_some(entries)
 }

@@ -32,7 +32,7 @@ const WITNESS_SEARCH: usize = 1024;
 enum Leeway {
     /// A name, a call, a pointer to a function, or the use of a GOT slot.
     None,
-    /// A load, a store, a GOT slot's content or a far branch: within the variable, or at the edge of its section.
+    /// A load, a store, a GOT slot's content, a jump or a far branch: within the variable, or at the edge of its section.
     Within,
     /// An entry in a table of code sites, which may also lead to a function's end.
     End,
@@ -87,9 +87,14 @@ impl Map {
         };
         match self.leeway(indexes) {
             Leeway::None => false,
-            Leeway::Within => self.corresponds_exactly(targets) || self.load_equal_pointers(indexes),
+            Leeway::Within if self.load_variables(indexes) => self.load_equal_pointers(indexes),
+            Leeway::Within => self.corresponds_exactly(targets),
             Leeway::End => self.corresponds_within(targets, 0, |_| false),
-            Leeway::Stored => !self.lead_to_other_variables(indexes) && is_within(STORED_BIAS_REACH),
+            Leeway::Stored => {
+                !self.have_changed_places(targets)
+                    && !self.lead_to_other_variables(indexes)
+                    && is_within(STORED_BIAS_REACH)
+            }
             Leeway::Computed => {
                 !self.have_changed_places(targets)
                     && (is_within(BIAS_REACH) || self.moves_with_companion(indexes))
@@ -97,13 +102,23 @@ impl Map {
         }
     }
 
+    /// Whether both read or write data that is not a list which programs walk from the start of its section.
+    fn load_variables(&self, indexes: Both<usize>) -> bool {
+        self.references(indexes).iter().zip(&self.images).all(|(reference, image)| {
+            (reference.is_access || reference.kind == Kind::ThreadLocal)
+                && image
+                    .area(reference.target)
+                    .is_some_and(|area| area.role == Role::Data && area.name.starts_with('.'))
+        })
+    }
+
     /// The linker does not merge constants that hold addresses, so a load may read any object's copy of one.
     fn load_equal_pointers(&self, indexes: Both<usize>) -> bool {
         let pointer = |side: usize| {
             let (image, load) = (&self.images[side], self.references(indexes)[side]);
-            image.area(load.target).filter(|area| {
-                load.is_access && area.name == ".data.rel.ro" && image.piece_at(load.target).is_none()
-            })?;
+            image
+                .area(load.target)
+                .filter(|area| area.name == ".data.rel.ro" && image.piece_at(load.target).is_none())?;
             let end = image.next_cut(load.target).min(image.next_piece_start(load.target));
             let fields = image.references_in(&(load.target..end));
             (fields.len() == 1
@@ -117,21 +132,24 @@ impl Map {
         })
     }
 
-    /// Whether the addresses are those of two named variables that are neighbours, in another order on each side.
+    /// Whether the addresses begin two variables that are neighbours, in another order on each side.
     fn have_changed_places(&self, targets: Both<u64>) -> bool {
         let begun = |side: usize| {
-            let image = &self.images[side];
-            image.piece_at(targets[side]).filter(|&piece| {
-                image.pieces[piece].sort == Sort::Object && image.pieces[piece].range.start == targets[side]
-            })
+            let (image, (own, other)) = (&self.images[side], self.span_at(side, targets[side])?);
+            let is_variable = image.piece_at(own.start).is_some()
+                || !image.is_padding(own.clone()) && !image.is_loose_text(&own);
+            (own.start == targets[side] && is_variable && image.area(own.start)?.role == Role::Data)
+                .then_some((own, other))
         };
-        let are_swapped = |(first, second): (usize, usize)| {
-            [1, -1].into_iter().any(|step| {
-                self.partner(0, first) == second.checked_add_signed(step)
-                    && self.partner(1, second) == first.checked_add_signed(step)
-            })
+        let touch = |side: usize, first: &Range<u64>, second: &Range<u64>| {
+            first.end <= second.start
+                && second.start - first.end < NEAR
+                && self.images[side].is_padding(first.end..second.start)
         };
-        begun(0).zip(begun(1)).filter(|&(first, _)| self.partner(0, first).is_some()).is_some_and(are_swapped)
+        begun(0).zip(begun(1)).is_some_and(|((first, first_there), (second, second_here))| {
+            touch(0, &first, &second_here) && touch(1, &second, &first_there)
+                || touch(0, &second_here, &first) && touch(1, &first_there, &second)
+        })
     }
 
     /// Whether two stored pointers each lead to the start of a variable, and cannot be meant for the end of what is before it.

@@ -16,6 +16,8 @@ use std::ops::Range;
 
 /// How deep local functions and data are followed from a weak function.
 const DEPTH_LIMIT: usize = 16;
+/// What a sample refers to is not followed.
+const SAMPLE_DEPTH: usize = DEPTH_LIMIT + 1;
 /// How much of an unchanged function or variable is compared, to see that a reference leads to the right one.
 const SAMPLE: u64 = 256;
 
@@ -167,8 +169,11 @@ impl<'a> Checker<'a> {
             {
                 from += length as u64;
             } else {
-                // A word of data that only the linked file knows to be no address.
-                return image.is_padding(at..linked.end).then_some(()).filter(|()| depth > 0);
+                // A change among loose bytes includes the padding after it.
+                let may_have_ended = (1..SAMPLE_DEPTH).contains(&depth)
+                    && at > linked.start
+                    && (!header.has(SHF_STRINGS) || data.get((from as usize).wrapping_sub(1)) == Some(&0));
+                return (may_have_ended && image.is_padding(at..linked.end)).then_some(());
             }
         }
         (depth > 0 || from == source.end || data.is_empty()).then_some(())
@@ -285,12 +290,16 @@ impl<'a> Checker<'a> {
                 && target.wrapping_sub(offset).is_multiple_of(header.align.max(1));
         }
         let length = match (image.string_at(target), image.piece_at(target)) {
+            _ if header.has(SHF_STRINGS) && header.entry_size == 1 => {
+                let data = self.elf.section_data(header).unwrap_or_default();
+                base::c_string_at(data, offset).map_or(0, <[u8]>::len) as u64 + 1
+            }
             (Some(text), _) => text.len() as u64 + 1,
             (_, Some(piece)) => (image.pieces[piece].range.end - target).min(SAMPLE),
             _ if header.has(SHF_MERGE) => header.entry_size,
             _ => 4,
         };
         let linked = target..target.saturating_add(length.min(header.size - offset));
-        self.check(section, offset..header.size, linked, DEPTH_LIMIT).is_some()
+        self.check(section, offset..header.size, linked, SAMPLE_DEPTH).is_some()
     }
 }
