@@ -3,6 +3,7 @@
 
 mod compiled;
 mod pointers;
+mod swapped;
 mod synthetic;
 mod weak;
 

@@ -83,17 +83,3 @@ fn a_pointer_far_outside_its_array_has_moved_with_it() {
         )
     });
 }
-
-#[test]
-fn equal_bytes_that_now_lead_to_another_variable_are_a_change() {
-    let source =
-        "static int before[4] = {1}, FIRST[FIRST_SIZE] = {2}, SECOND[12 - FIRST_SIZE] = {2}, after[4] = {3};
-        int *get(void) { return FIRST; }
-        int sum(int x) { return before[x] + after[x]; }
-        int *const all[] = {left, right};";
-    let script =
-        "cc -shared -O1 -fPIC -fno-toplevel-reorder -DFIRST=left -DSECOND=right -DFIRST_SIZE=4 x.c -o a
-        cc -shared -O1 -fPIC -fno-toplevel-reorder -DFIRST=right -DSECOND=left -DFIRST_SIZE=8 x.c -o b";
-    let (_folder, first, second) = built(&[("x.c".into(), source.into())], script);
-    assert_eq!(diff(&[&first, &second]).names("code"), ["get"]);
-}

@@ -7,8 +7,8 @@ use elf::SHF_WRITE;
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 
-/// Fewer zeros than this may be padding.
-const LEAST_LEFT_OVER: u64 = 16;
+/// Few variables ask for more.
+const GREATEST_ALIGNMENT: u64 = 16;
 
 /// Nameless zeros between neighbours that have moved by another amount, which is given. By their start on `side`.
 fn suspects<'a>(map: &Map, spans: &'a [Span], side: usize) -> HashMap<u64, (&'a Span, u64)> {
@@ -48,7 +48,7 @@ fn suspects<'a>(map: &Map, spans: &'a [Span], side: usize) -> HashMap<u64, (&'a 
                 .map(|span| span[side].end - span[side].start)
                 .iter()
                 .sum::<u64>()
-                + LEAST_LEFT_OVER
+                + (1 << (after[0].start | after[1].start | GREATEST_ALIGNMENT).trailing_zeros())
                 <= after[side].end - before[side].start
     };
     let alone = spans.array_windows().filter(intrudes).map(|[before, middle, _]| (before, middle));

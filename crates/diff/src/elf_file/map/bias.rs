@@ -20,6 +20,8 @@ const STRING_BOUND: u64 = 1024;
 const POOL_REACH: u64 = 32;
 /// The same for a branch and its target.
 const NEAR_BRANCH: u64 = 4096;
+/// How far apart two variables are taken to be at most, if they are of one object.
+const OBJECT_REACH: u64 = 1024;
 /// The linker merges constants up to this size.
 const LONGEST_CONSTANT: u64 = 32;
 /// How far after the variables that it serves a compiler puts an anchor.
@@ -91,12 +93,12 @@ impl Map {
             Leeway::Within => self.corresponds_exactly(targets),
             Leeway::End => self.corresponds_within(targets, 0, |_| false),
             Leeway::Stored => {
-                !self.have_changed_places(targets)
+                !self.begin_own_variables(indexes)
                     && !self.lead_to_other_variables(indexes)
                     && is_within(STORED_BIAS_REACH)
             }
             Leeway::Computed => {
-                !self.have_changed_places(targets)
+                !self.begin_own_variables(indexes)
                     && (is_within(BIAS_REACH) || self.moves_with_companion(indexes))
             }
         }
@@ -106,9 +108,12 @@ impl Map {
     fn load_variables(&self, indexes: Both<usize>) -> bool {
         self.references(indexes).iter().zip(&self.images).all(|(reference, image)| {
             (reference.is_access || reference.kind == Kind::ThreadLocal)
-                && image
-                    .area(reference.target)
-                    .is_some_and(|area| area.role == Role::Data && area.name.starts_with('.'))
+                && image.area(reference.target).is_some_and(|area| {
+                    (area.role == Role::Data
+                        || area.name == ".got"
+                            && image.area(reference.at).is_some_and(|area| area.role == Role::Code))
+                        && area.name.starts_with('.')
+                })
         })
     }
 
@@ -132,24 +137,63 @@ impl Map {
         })
     }
 
-    /// Whether the addresses begin two variables that are neighbours, in another order on each side.
-    fn have_changed_places(&self, targets: Both<u64>) -> bool {
+    /// Whether each target begins something of the referrer's own object. What lies past the end of an object is another's,
+    /// and only there can the link order put other things.
+    fn begin_own_variables(&self, indexes: Both<usize>) -> bool {
+        let references = self.references(indexes);
         let begun = |side: usize| {
-            let (image, (own, other)) = (&self.images[side], self.span_at(side, targets[side])?);
-            let is_variable = image.piece_at(own.start).is_some()
-                || !image.is_padding(own.clone()) && !image.is_loose_text(&own);
-            (own.start == targets[side] && is_variable && image.area(own.start)?.role == Role::Data)
-                .then_some((own, other))
+            let (image, start) =
+                (&self.images[side], self.images[side].without_mode(references[side].target));
+            let (own, other) = self.span_at(side, start).filter(|(own, _)| own.start == start)?;
+            let is_variable = image.piece_at(start).is_some() || !image.is_padding(own.clone());
+            (is_variable && matches!(image.area(start)?.role, Role::Data | Role::Code))
+                .then_some([own, other])
         };
-        let touch = |side: usize, first: &Range<u64>, second: &Range<u64>| {
-            first.end <= second.start
-                && second.start - first.end < NEAR
-                && self.images[side].is_padding(first.end..second.start)
+        let [Some(first), Some(second)] = [0, 1].map(begun) else { return false };
+        let is_own = |side: usize, [own, other]: &Both<Range<u64>>, rival: &Range<u64>| {
+            let (image, [here, there]) = (&self.images[side], [references[side], references[1 - side]]);
+            let is_text = image.is_loose_text(own);
+            let follower = image.skip_padding(own.end..own.end.saturating_add(NEAR));
+            // The two have changed places, or what follows has stayed with the pointer.
+            let is_enclosed = (own.end..=follower).contains(&rival.start)
+                && other.start.wrapping_sub(there.target) <= rival.end - rival.start + NEAR
+                || !image.is_padding(own.clone())
+                    && self.translate(side, follower)
+                        == Some(follower.wrapping_add(there.target.wrapping_sub(here.target)));
+            let shifts = [there.at.wrapping_sub(here.at), other.start.wrapping_sub(own.start)];
+            let may_have_witness =
+                !is_text && !image.is_elastic() && image.area(here.at).is_some_and(|area| area.is_code());
+            other.start.abs_diff(there.target) <= OBJECT_REACH
+                && (is_enclosed || may_have_witness && self.has_witness(side, indexes[side], shifts))
         };
-        begun(0).zip(begun(1)).is_some_and(|((first, first_there), (second, second_here))| {
-            touch(0, &first, &second_here) && touch(1, &second, &first_there)
-                || touch(0, &second_here, &first) && touch(1, &first_there, &second)
-        })
+        !self.images[0].is_relocatable
+            && is_own(0, &first, &second[1])
+            && is_own(1, &second, &first[1])
+            && !self.uses_neighbour(indexes)
+    }
+
+    /// Whether the referrer also uses something near its target that has moved as the target has.
+    fn uses_neighbour(&self, indexes: Both<usize>) -> bool {
+        let ([a, b], image) = (self.references(indexes), &self.images[0]);
+        let is_neighbour = |other: &Reference| {
+            other.kind == Kind::Address
+                && image.area(other.target).is_some_and(|area| area.role == Role::Data)
+                && other.target != a.target
+                && other.target.abs_diff(a.target) <= BIAS_REACH
+                && self.translate(0, other.target)
+                    == Some(other.target.wrapping_add(b.target.wrapping_sub(a.target)))
+        };
+        image.area(a.at).is_some_and(|area| area.is_code())
+            && image.references[self.companions(indexes[0])].iter().any(is_neighbour)
+    }
+
+    /// The references of the function that has this one, on the first side.
+    fn companions(&self, index: usize) -> Range<usize> {
+        let (image, at) = (&self.images[0], self.images[0].references[index].at);
+        let around = at.saturating_sub(POOL_REACH)..at.saturating_add(POOL_REACH);
+        let function = image.piece_at(at).map_or(around, |piece| image.pieces[piece].range.clone());
+        image.first_reference(function.start).max(index.saturating_sub(WITNESS_SEARCH))
+            ..image.first_reference(function.end).min(index + WITNESS_SEARCH)
     }
 
     /// Whether two stored pointers each lead to the start of a variable, and cannot be meant for the end of what is before it.
@@ -198,14 +242,10 @@ impl Map {
                 && is_near()
         };
 
-        let around = a.at.saturating_sub(POOL_REACH)..a.at.saturating_add(POOL_REACH);
-        let function = image.piece_at(a.at).map_or(around, |piece| image.pieces[piece].range.clone());
         shift != 0
             && a.kind == Kind::Address
             && !image.is_relocatable
-            && (indexes[0].saturating_sub(WITNESS_SEARCH).max(image.first_reference(function.start))
-                ..image.first_reference(function.end).min(indexes[0] + WITNESS_SEARCH))
-                .any(is_companion)
+            && self.companions(indexes[0]).any(is_companion)
     }
 
     /// Among the data of many objects, some has moved by any given amount. A pointer is taken to be meant for data

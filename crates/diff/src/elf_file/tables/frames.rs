@@ -242,6 +242,12 @@ pub(super) fn compare_arm_index(sections: &Sections<'_>) -> Option<Node> {
         .map(|piece| piece.range.start)
         .chain(map.runs[0].keys().copied())
         .chain(index(0).iter().map(|&(start, _)| start));
+    // Code that no item covers is not code that cannot be unwound, though both end an unwinding.
+    let is_covered = |side: usize| {
+        let code = map.images[side].areas.iter().find(|area| area.name == ".text");
+        code.zip(index(side).first()).map(|(code, &(first, _))| first <= code.range.start)
+    };
+    (is_covered(0) == is_covered(1)).then_some(())?;
     let theirs = index(1).iter().filter_map(|&(start, _)| map.translate(1, start));
     let mut places: Vec<u64> = starts
         .chain(theirs)

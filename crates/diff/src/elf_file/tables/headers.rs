@@ -274,6 +274,7 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
                     .any(|offset| start.map(|start| start | offset % page) == Some(section.address))
             };
             other.size > 0
+                && !std::ptr::eq(other, section)
                 && other.has(SHF_ALLOC)
                 && (other.address == section.address
                     || [1 << 12, 1 << 14, 1 << 16].into_iter().any(begins_segment)
@@ -281,7 +282,8 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
                         .iter()
                         .any(|&align| end.checked_next_multiple_of(align) == Some(section.address)))
         };
-        let is_adrift = is_loaded && section.size == 0 && !elf.sections.iter().any(touches);
+        let is_filler = section.kind == SHT_NOBITS && elf.section_name(section) == b".relro_padding";
+        let is_adrift = is_loaded && (section.size == 0 || is_filler) && !elf.sections.iter().any(touches);
         is_aligned
             && is_mapped
             && !is_adrift

@@ -4,7 +4,11 @@ use super::{
     Sections,
     rows::{Row, Unmatched},
 };
-use crate::{Both, Kind, Node, both, elf_file::image::key, report::Finding};
+use crate::{
+    Both, Kind, Node, both,
+    elf_file::image::{Role, key},
+    report::Finding,
+};
 use elf::*;
 
 pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
@@ -15,8 +19,12 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
     if sections.header(0).kind == SHT_RELR {
         let is_placed = |side: usize| {
             let table = files.elf(side).table::<Word>(sections.header(side)).unwrap_or_default();
-            relr_addresses(table)
-                .all(|(_, at)| map.images[side].references_in(&(at..at.saturating_add(1))).len() == 1)
+            relr_addresses(table).all(|(_, at)| {
+                let image = &map.images[side];
+                let is_compared =
+                    image.area(at).is_some_and(|area| area.role != Role::Table || area.is_call_list());
+                is_compared && image.references_in(&(at..at.saturating_add(1))).len() == 1
+            })
         };
         return (0..2).all(is_placed).then(|| sections.derived());
     }
@@ -40,9 +48,7 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
         let (image, at) = (&map.images[side], place(side, relocation));
         let references = &image.references[image.references_in(&(at..at.saturating_add(1)))];
         let is_ignored = references.is_empty()
-            || image
-                .area(at)
-                .is_some_and(|area| area.role == crate::elf_file::image::Role::Table && !area.is_call_list());
+            || image.area(at).is_some_and(|area| area.role == Role::Table && !area.is_call_list());
         // An entry outside the compared sections is seen nowhere else, so all of it counts here.
         let own = (is_ignored && !image.is_relocatable).then_some((relocation.symbol, relocation.addend));
         let targets: Vec<u64> = references
@@ -50,7 +56,7 @@ pub(super) fn compare(sections: &Sections<'_>) -> Option<Node> {
             .filter(|_| !is_ignored)
             .map(|it| image.place_of(it).map_or(it.target, |target| map.canonical(side, target)))
             .collect();
-        let is_listed = image.area(at).is_some_and(|area| area.role == crate::elf_file::image::Role::Table);
+        let is_listed = image.area(at).is_some_and(|area| area.role == Role::Table);
         key((relocation.kind, if is_listed { 0 } else { map.canonical(side, at) }, own, targets))
     };
     let rows = both(|side| {

@@ -237,7 +237,10 @@ impl<'a> Checker<'a> {
                     .into_iter()
                     .any(|word| keeps_instruction(machine, relocation.kind, word, linked))
             }
-            (EM_AARCH64, _) if word & !0x3ff == 0xf940_0000 => (word ^ reference.shape) & 0x3ff == 0,
+            (EM_AARCH64, _) if word & !0x3ff == 0xf940_0000 => {
+                // A load from the GOT may have become an addition.
+                [0xf940_0000, 0x9100_0000].contains(&(reference.shape ^ word & 0x3ff))
+            }
             (EM_AARCH64, _) if reference.kind != Kind::Branch => word == reference.shape,
             _ => keeps_instruction(machine, relocation.kind, word, linked),
         };
