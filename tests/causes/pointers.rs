@@ -75,7 +75,7 @@ fn a_store_to_another_nameless_variable_is_a_change() {
 fn a_pointer_far_outside_its_array_has_moved_with_it() {
     reordered(|n| {
         format!(
-            "static const long table[] = {{{n} + 1, 2, 3, 4}};
+            "static const long table[] = {{{n} + 1, 2, 3, 4, 5, 6}};
             long last{n}(long x, long y) {{
                 const long *far; __asm__(\"lea %P1-20000(%%rip), %0\" : \"=r\"(far) : \"X\"(table));
                 return far[x] + table[y];

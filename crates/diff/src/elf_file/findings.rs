@@ -129,6 +129,11 @@ pub(super) fn record(judged: &Arc<Judged>, listings: Listings, facts: &Facts<'_>
         let mut child = Node { has_own_numbers: true, kinds: vec![change.kind], ..Node::titled(title) }
             .with_body(move |unified| listings.render(index, unified));
         child.comments.extend(
+            (change.bytes == 0)
+                .then(|| "equal in itself, but what lies beside it or follows it has changed".to_owned())
+                .filter(|_| sizes[0] == sizes[1]),
+        );
+        child.comments.extend(
             (sizes[0] != sizes[1] && sort.is_some()).then(|| format!("size {} → {}", sizes[0], sizes[1])),
         );
         if is_weak { weak.children.push(child) } else { others.push(child) }

@@ -23,12 +23,14 @@ fn rest_of_string<'a>(image: &'a Image, run: &Range<u64>) -> Option<&'a [u8]> {
     image.bytes_from(run.end).get(..=string.len() - text)
 }
 
-/// The first byte after the zeros that a table begins with.
-fn rest_of_table<'a>(image: &'a Image, run: &Range<u64>) -> Option<&'a [u8]> {
+/// The first byte after the zeros that a table begins with. It is that table's if it has such zeros on both sides.
+fn rest_of_table<'a>(map: &'a Map, span: &Span, side: usize) -> Option<&'a [u8]> {
+    let (image, run) = (&map.images[side], &span[side]);
     let is_blank =
         run.end - run.start >= LONG_ZEROS && image.is_referred_to(run.start) && image.is_padding(run.clone());
     let next = image.bytes_from(run.end).get(..1).filter(|&next| is_blank && next != [0])?;
-    image.string_at(run.end).is_none_or(|text| text.len() < 4).then_some(next)
+    let there = map.translate(side, run.end)?;
+    map.images[1 - side].is_padding(there.saturating_sub(run.end - run.start)..there).then_some(next)
 }
 
 fn rest_of_number<'a>(map: &'a Map, span: &Span, side: usize) -> Option<&'a [u8]> {
@@ -53,7 +55,7 @@ pub(super) fn find(map: &Map, spans: &[Span]) -> Vec<Change> {
                 && !image.is_referred_to(run.end);
         let rest = || {
             let number = || rest_of_number(map, span, side).filter(|_| loaded.contains(&span[0].start));
-            rest_of_string(image, run).or_else(number).or_else(|| rest_of_table(image, run))
+            rest_of_string(image, run).or_else(number).or_else(|| rest_of_table(map, span, side))
         };
         is_open
             && rest()

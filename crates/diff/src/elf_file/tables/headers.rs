@@ -271,7 +271,7 @@ fn changed_section_field(files: &Files<'_>, indexes: Both<usize>) -> Option<&'st
                 let start = end.checked_next_multiple_of(page);
                 [section.offset, file_end]
                     .into_iter()
-                    .any(|offset| start.map(|start| start | offset % page) == Some(section.address))
+                    .any(|offset| start.map(|start| start | (offset % page)) == Some(section.address))
             };
             other.size > 0
                 && !std::ptr::eq(other, section)
