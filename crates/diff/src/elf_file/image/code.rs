@@ -235,11 +235,8 @@ fn add_indexed_functions(image: &mut Image) {
         (image.piece_at(*start).is_none() && *start < end)
             .then(|| Piece::nameless(*start..end, Sort::Function, area))
     };
-    let mut pieces: Vec<Piece> = image.unwind.arm_index.array_windows().filter_map(function).collect();
-    if !pieces.is_empty() {
-        pieces.extend(image.pieces.iter().cloned());
-        image.set_pieces(pieces);
-    }
+    let pieces = image.unwind.arm_index.array_windows().filter_map(function).collect();
+    add_pieces(image, pieces);
 }
 
 pub(super) fn add_outlined_functions(image: &mut Image, outlines: &Outlines) {
@@ -253,6 +250,10 @@ pub(super) fn add_outlined_functions(image: &mut Image, outlines: &Outlines) {
         };
         pieces.extend(found.filter(is_loose).map(|range| Piece::nameless(range, Sort::Function, index)));
     }
+    add_pieces(image, pieces);
+}
+
+fn add_pieces(image: &mut Image, mut pieces: Vec<Piece>) {
     if !pieces.is_empty() {
         pieces.extend(image.pieces.iter().cloned());
         image.set_pieces(pieces);

@@ -6,17 +6,14 @@ use crate::{
     elf_file::{
         lockstep::lockstep,
         map::{Map, Relation, Run},
+        seams::Span,
     },
 };
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use std::ops::Range;
 
 /// A user that has moved along with what it uses outvotes this many that have not.
 const COMPANION_VOTES: usize = 1024;
-
-/// A piece or run, and its counterpart.
-type Span = Both<Range<u64>>;
 
 impl Pairer<'_> {
     /// Returns whether there is anything to pair anew.

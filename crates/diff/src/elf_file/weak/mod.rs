@@ -216,11 +216,8 @@ fn is_choice(judged: &Judged, index: usize, [first, second]: Both<&Vouched>) -> 
     let map = &judged.map;
     let agrees = |(name, &target): (&u64, &u64)| {
         second.hidden.get(name).is_none_or(|&other| {
-            match (map.translate(0, target), map.translate(1, other)) {
-                (None, None) => true,
-
-                _ => map.corresponds_exactly([target, other]),
-            }
+            let are_unpaired = map.translate(0, target).is_none() && map.translate(1, other).is_none();
+            are_unpaired || map.corresponds_exactly([target, other])
         })
     };
     let starts = judged.changes[index].ranges.each_ref().map(|range| range.start);
